@@ -1,0 +1,7 @@
+//! The expressions inside plans. No SQL parser reads them, so a small lexer serves every dialect.
+
+mod lexer;
+mod split;
+
+pub use lexer::{Kind, Token, lex};
+pub use split::{conjuncts, enclosed, split_list, unquote, unwrap_parens};

@@ -1,0 +1,21 @@
+//! Safe sessions with real databases.
+//!
+//! A [`Target`] opens a [`Session`]. The session asks the engine what a statement would do, and only a statement that
+//! the engine found to be a [`Read`] can be fetched or measured.
+
+mod digest;
+mod duckdb;
+mod error;
+mod interrupt;
+mod platform;
+mod postgres;
+mod session;
+pub mod sql;
+mod sqlite;
+mod target;
+
+pub use error::{Error, Result};
+pub use interrupt::Interrupt;
+pub use platform::{PLATFORMS, Platform, Readiness};
+pub use session::{Effect, Fetched, Inspection, Options, Permission, Read, Session};
+pub use target::Target;

@@ -1,0 +1,4 @@
+use crate::Platform;
+
+pub const PLATFORM: Platform =
+    Platform { name: "postgresql", schemes: &["postgresql", "postgres"], open: |_, _| todo!(), readiness: |_| todo!() };

@@ -1,0 +1,1 @@
+//! Users' SQL as text: where statements end, and where their placeholders are.

@@ -1,0 +1,4 @@
+use crate::Platform;
+
+pub const PLATFORM: Platform =
+    Platform { name: "sqlite", schemes: &["sqlite"], open: |_, _| todo!(), readiness: |_| todo!() };

@@ -1,0 +1,69 @@
+//! Which database to open.
+
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use crate::{Error, Options, Platform, Result, Session};
+
+/// A database file or URL. It prints without its password.
+#[derive(Clone)]
+pub struct Target {
+    pub platform: &'static Platform,
+    location: String,
+}
+
+impl Target {
+    /// A file, told apart by its header, or a URL, told by its scheme. A `platform` settles it outright.
+    pub fn parse(location: &str, platform: Option<&str>) -> Result<Self> {
+        let platform = match (platform, location.split_once("://")) {
+            (Some(name), _) | (None, Some((name, _))) => Platform::named(name)?,
+            (None, None) => Platform::named(platform_of_file(location)?)?,
+        };
+        Ok(Self { platform, location: location.to_owned() })
+    }
+
+    /// A file of this platform, which need not exist yet.
+    pub fn file(platform: &'static Platform, path: &Path) -> Self {
+        Self { platform, location: path.to_string_lossy().into_owned() }
+    }
+
+    /// The path or URL as it was given, with its password.
+    pub(crate) fn location(&self) -> &str {
+        &self.location
+    }
+
+    /// The database's file, for a platform that keeps it in one.
+    pub fn path(&self) -> &Path {
+        Path::new(self.location.split_once("://").map_or(self.location(), |(_, path)| path))
+    }
+
+    pub fn open(&self, options: &Options) -> Result<Box<dyn Session>> {
+        (self.platform.open)(self, options)
+    }
+}
+
+fn platform_of_file(path: &str) -> Result<&'static str> {
+    let mut header = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(16).read_to_end(&mut header))
+        .map_err(|error| Error::Open(format!("cannot open {path}: {error}. Name a database file or a URL")))?;
+    match header.as_slice() {
+        b"SQLite format 3\0" | b"" => Ok("sqlite"),
+        [_, _, _, _, _, _, _, _, b'D', b'U', b'C', b'K', ..] => Ok("duckdb"),
+        _ => Err(Error::Open(format!("{path} is neither a SQLite nor a DuckDB database. Name one, or a URL"))),
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.location)
+    }
+}
+
+impl fmt::Debug for Target {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, out)
+    }
+}
