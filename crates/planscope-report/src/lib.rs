@@ -1,7 +1,10 @@
 //! Plans, runs and comparisons in each output format.
 
-use std::io::{self, Write};
+mod json;
 
+use std::io::{self, BufWriter, Write};
+
+use planscope_core::limits::with_deep_stack;
 use planscope_core::{Comparison, Plan, QueryComparison, Run};
 use strum::{Display, EnumString};
 
@@ -69,7 +72,9 @@ pub enum Error {
 }
 
 impl Report<'_> {
-    pub fn write(self, _format: Format, _style: &Style, _out: &mut dyn Write) -> Result<(), Error> {
-        todo!()
+    pub fn write(self, _format: Format, _style: &Style, out: &mut dyn Write) -> Result<(), Error> {
+        let mut out = BufWriter::new(out);
+        with_deep_stack(|| json::write(self, &mut out))?;
+        Ok(out.flush()?)
     }
 }

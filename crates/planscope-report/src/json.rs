@@ -1,0 +1,110 @@
+//! JSON for other tools. Its keys are a promise.
+
+use std::io::{self, Write};
+
+use planscope_core::compare::{Detail, Pair, Summary};
+use planscope_core::plan::PlanDocument;
+use planscope_core::{Plan, QueryComparison};
+use serde::Serialize;
+use serde_json::ser::{CompactFormatter, Formatter, PrettyFormatter};
+
+use crate::Report;
+
+/// Levels of JSON that are indented, which covers a plan 30 operators deep. Indenting all would take quadratic space.
+const INDENTED_LEVELS: usize = 64;
+
+#[derive(Serialize)]
+struct ShownPlan<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<&'a str>,
+    #[serde(flatten)]
+    document: PlanDocument<'a>,
+}
+
+#[derive(Serialize)]
+struct ShownQuery<'a> {
+    #[serde(flatten)]
+    query: &'a QueryComparison,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    before: Option<ShownPlan<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    after: Option<ShownPlan<'a>>,
+}
+
+#[derive(Serialize)]
+struct ShownComparison<'a> {
+    summary: &'a Summary,
+    warnings: &'a [String],
+    queries: Vec<ShownQuery<'a>>,
+}
+
+impl<'a> ShownPlan<'a> {
+    fn new(id: Option<&'a str>, plan: &'a Plan) -> Self {
+        Self { id, document: plan.document() }
+    }
+}
+
+impl<'a> ShownQuery<'a> {
+    fn new(query: &'a QueryComparison) -> Self {
+        let (before, after) = match query.detail.as_deref() {
+            Some(Detail { plans: Pair { before, after }, .. }) => (before.as_ref(), after.as_ref()),
+            None => (None, None),
+        };
+        let show = |plan| ShownPlan::new(None, plan);
+        Self { query, before: before.map(show), after: after.map(show) }
+    }
+}
+
+pub fn write(report: Report, out: &mut dyn Write) -> io::Result<()> {
+    match report {
+        Report::Plan(plan) => value(&ShownPlan::new(None, plan), out),
+        Report::Plans(plans) => {
+            value(&plans.iter().map(|(id, plan)| ShownPlan::new(Some(id), plan)).collect::<Vec<_>>(), out)
+        }
+        Report::Run(run) => run.write_json(out),
+        Report::Comparison(comparison) => {
+            let queries = comparison.queries.iter().map(ShownQuery::new).collect();
+            value(&ShownComparison { summary: &comparison.summary, warnings: &comparison.warnings, queries }, out)
+        }
+        Report::Query(query) => value(&ShownQuery::new(query), out),
+    }
+}
+
+/// Writes any value as an indented document.
+pub fn value(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
+    value.serialize(&mut serde_json::Serializer::with_formatter(&mut *out, ShallowIndent::default()))?;
+    out.write_all(b"\n")
+}
+
+/// Indents the outer levels, and writes what lies deeper on one line.
+#[derive(Default)]
+struct ShallowIndent {
+    pretty: PrettyFormatter<'static>,
+    depth: usize,
+}
+
+/// Hands a call to the formatter for the current depth, and moves the depth before and after it.
+macro_rules! by_depth {
+    ($($method:ident($($first:ident)?) $enter:literal $leave:literal;)*) => {$(
+        fn $method<W: ?Sized + Write>(&mut self, out: &mut W $(, $first: bool)?) -> io::Result<()> {
+            self.depth += $enter;
+            let deep = self.depth > INDENTED_LEVELS;
+            self.depth -= $leave;
+            if deep { CompactFormatter.$method(out $(, $first)?) } else { self.pretty.$method(out $(, $first)?) }
+        }
+    )*};
+}
+
+impl Formatter for ShallowIndent {
+    by_depth! {
+        begin_array() 1 0;
+        end_array() 0 1;
+        begin_array_value(first) 0 0;
+        end_array_value() 0 0;
+        begin_object() 1 0;
+        end_object() 0 1;
+        begin_object_key(first) 0 0;
+        begin_object_value() 0 0;
+        end_object_value() 0 0;
+    }
+}
