@@ -1,1 +1,11 @@
 //! Users' SQL as text: where statements end, and where their placeholders are.
+//!
+//! Nothing here decides whether a statement is safe. Only the engine does that.
+
+mod placeholders;
+mod split;
+mod tokens;
+
+pub use placeholders::{Bound, Marker, bind};
+pub use split::{Comment, Piece, single, split, without_explain};
+pub use tokens::{Kind, SyntaxError, Token, tokens};
