@@ -5,6 +5,7 @@ mod error;
 mod framing;
 mod indented;
 pub(crate) mod json;
+mod numbers;
 
 use std::borrow::Cow;
 

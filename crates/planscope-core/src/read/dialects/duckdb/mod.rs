@@ -1,0 +1,46 @@
+//! DuckDB and MotherDuck. Every format is first read into [`Operator`]s, which one piece of code then interprets.
+
+mod expressions;
+mod json;
+mod operators;
+
+use std::borrow::Cow;
+
+use super::Dialect;
+use crate::read::{ReadError, Source};
+use crate::Plan;
+
+pub const DIALECT: Dialect = Dialect { names: &["duckdb", "motherduck"], recognises, read };
+
+/// An operator as DuckDB printed it.
+#[derive(Debug, Default)]
+struct Operator<'a> {
+    name: Cow<'a, str>,
+    /// Each heading with its lines.
+    details: Vec<(Cow<'a, str>, Vec<Cow<'a, str>>)>,
+    estimated_rows: Option<f64>,
+    rows: Option<f64>,
+    rows_scanned: Option<f64>,
+    time_ms: Option<f64>,
+    children: Vec<Operator<'a>>,
+}
+
+impl Operator<'_> {
+    fn detail(&self, heading: &str) -> Option<&str> {
+        self.details.iter().find(|(known, _)| known == heading)?.1.first().map(AsRef::as_ref)
+    }
+}
+
+fn recognises(source: &Source) -> bool {
+    match source {
+        Source::Json(value) => json::recognises(value),
+        _ => false,
+    }
+}
+
+fn read(source: &Source) -> Result<Vec<Plan>, ReadError> {
+    match source {
+        Source::Json(value) => json::read(value),
+        _ => Ok(Vec::new()),
+    }
+}
