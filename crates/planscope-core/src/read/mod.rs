@@ -2,10 +2,13 @@
 
 mod dialects;
 mod error;
+mod fill;
+mod fragments;
 mod framing;
 mod indented;
 pub(crate) mod json;
 mod numbers;
+mod stacked;
 
 use std::borrow::Cow;
 
