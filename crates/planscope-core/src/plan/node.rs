@@ -130,6 +130,7 @@ pub struct Actual {
     /// Rows read or paired, and then discarded.
     #[serde(skip_serializing_if = "is_default")]
     pub rows_removed: f64,
+    /// Its share of the elapsed time: workers that ran side by side count once.
     #[serde(skip_serializing_if = "is_default")]
     pub own_time_ms: Option<f64>,
     /// Page touches, cached or not, temporary pages included.

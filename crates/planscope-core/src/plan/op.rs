@@ -62,6 +62,24 @@ pub enum Op {
     Other,
 }
 
+impl Op {
+    /// How many inputs the operator cannot do without.
+    pub fn fewest_inputs(self) -> usize {
+        match self {
+            Self::Join => 2,
+            Self::Filter
+            | Self::Aggregate
+            | Self::Sort
+            | Self::Limit
+            | Self::Window
+            | Self::Intersect
+            | Self::Except => 1,
+            Self::Exchange | Self::Materialize | Self::Hash | Self::Lock => 1,
+            _ => 0,
+        }
+    }
+}
+
 /// How a scan finds its rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display, IntoStaticStr)]
 #[serde(rename_all = "snake_case")]

@@ -19,7 +19,8 @@ const NEARBY: usize = 64;
 pub fn settle(drafts: &mut [Draft], counts_buffers: bool) -> Option<u64> {
     drafts.first()?.loops?;
     let ledger = Ledger::new(drafts);
-    let (times, _) = ledger.own(|at, draft| draft.time_ms.unwrap_or(0.0) * draft.loops.unwrap_or(0.0) / ledger.processes[at]);
+    let (times, _) =
+        ledger.own(|at, draft| draft.time_ms.unwrap_or(0.0) * draft.loops.unwrap_or(0.0) / ledger.processes[at]);
     let (pages, total) = ledger.own(|_, draft| draft.buffers.unwrap_or_default().touched);
     let (written, _) = ledger.own(|_, draft| draft.buffers.unwrap_or_default().temp_written);
     let timed = drafts.iter().any(|draft| draft.time_ms.is_some());
@@ -115,7 +116,8 @@ fn init_plans(drafts: &[Draft], gathers: &[Option<usize>]) -> Vec<(usize, [Vec<u
         let cte = heading.strip_prefix("CTE ");
         let names = expressions::references(if cte.is_some() { "" } else { heading }).chain(cte);
         let in_scope = |users: &[usize]| {
-            users[users.partition_point(|&user| user < parent)..users.partition_point(|&user| user < ends[parent])].to_vec()
+            users[users.partition_point(|&user| user < parent)..users.partition_point(|&user| user < ends[parent])]
+                .to_vec()
         };
         let named = names.filter_map(|name| users.get(name)).flat_map(|users| in_scope(users));
         // The leader computes an InitPlan before it starts the workers that use it.

@@ -34,7 +34,11 @@ pub fn references(text: &str) -> impl Iterator<Item = &str> {
 /// Drops the `own` qualifier, which only VERBOSE prints, and the numbers of subqueries and windows.
 pub fn tidy(text: &mut String, own: Option<&str>, returned: &Returned) {
     let own = own.filter(|own| text.contains(own) || own.contains('"'));
-    if own.is_none() && !text.contains("Plan ") && !text.contains("OVER w") && (returned.is_empty() || !text.contains('$')) {
+    if own.is_none()
+        && !text.contains("Plan ")
+        && !text.contains("OVER w")
+        && (returned.is_empty() || !text.contains('$'))
+    {
         return;
     }
     let mut tidied = String::with_capacity(text.len());

@@ -123,7 +123,8 @@ fn mend(line: Option<&mut Line>, strays: &mut Vec<(usize, &str)>, next: Kind) {
     let may_end = next == Kind::Root || strays.iter().any(|(_, stray)| stray.trim_ascii().is_empty());
     let mut open = open_at_end(&line.text);
     for (end, stray) in strays.drain(..) {
-        let goes_on = open.0 > 0 || open.1.is_some() || stray.trim_ascii_start().starts_with('(') && stray.contains('=');
+        let goes_on =
+            open.0 > 0 || open.1.is_some() || stray.trim_ascii_start().starts_with('(') && stray.contains('=');
         if may_end && !goes_on && !is_query {
             break;
         }

@@ -45,7 +45,9 @@ pub fn op(name: &str) -> Op {
 /// The name without the words that only say how the operator runs.
 fn bare(name: &str) -> &str {
     let name = name.strip_suffix(" Backward").unwrap_or(name);
-    ["Parallel ", "Async ", "Partial ", "Finalize "].iter().fold(name, |name, word| name.strip_prefix(word).unwrap_or(name))
+    ["Parallel ", "Async ", "Partial ", "Finalize "]
+        .iter()
+        .fold(name, |name, word| name.strip_prefix(word).unwrap_or(name))
 }
 
 fn join(name: &str) -> Option<(JoinMethod, JoinType)> {
@@ -53,9 +55,10 @@ fn join(name: &str) -> Option<(JoinMethod, JoinType)> {
         return Some((JoinMethod::NestedLoop, JoinType::Inner));
     }
     let name = name.strip_suffix(" Join")?;
-    let (method, kind) = [("Nested Loop", JoinMethod::NestedLoop), ("Hash", JoinMethod::Hash), ("Merge", JoinMethod::Merge)]
-        .into_iter()
-        .find_map(|(word, method)| Some((method, name.strip_prefix(word)?.trim_start())))?;
+    let (method, kind) =
+        [("Nested Loop", JoinMethod::NestedLoop), ("Hash", JoinMethod::Hash), ("Merge", JoinMethod::Merge)]
+            .into_iter()
+            .find_map(|(word, method)| Some((method, name.strip_prefix(word)?.trim_start())))?;
     let kind = match kind {
         "" => JoinType::Inner,
         "Left" => JoinType::Left,

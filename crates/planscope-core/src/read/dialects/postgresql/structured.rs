@@ -79,7 +79,9 @@ fn says_nothing(value: &Value) -> bool {
 fn statement_detail(tree: &mut Tree, key: &str, value: &Value) {
     match key {
         "Plan" => {}
-        "Planning" => field(value, "Planning Time").into_iter().for_each(|time| tree.detail("Planning Time", &text(time))),
+        "Planning" => {
+            field(value, "Planning Time").into_iter().for_each(|time| tree.detail("Planning Time", &text(time)))
+        }
         "Serialization" => fields(value).for_each(|(key, count)| count_blocks(&mut tree.serialization, key, count)),
         "Settings" => {
             let settings: Vec<_> = fields(value).map(|(name, value)| format!("{name} = '{}'", text(value))).collect();
@@ -90,7 +92,8 @@ fn statement_detail(tree: &mut Tree, key: &str, value: &Value) {
 }
 
 fn add(tree: &mut Tree, operator: &Value, parent: Option<usize>, depth: usize) -> Result<(), ReadError> {
-    let mut draft = Draft::new(&name(operator).ok_or_else(|| ReadError::Malformed("an operator has no Node Type".into()))?);
+    let mut draft =
+        Draft::new(&name(operator).ok_or_else(|| ReadError::Malformed("an operator has no Node Type".into()))?);
     draft.parent = parent;
     let alias = word(operator, "Alias");
     if let Some(target) = TARGETS.iter().find_map(|key| word(operator, key)).or(alias) {
@@ -126,7 +129,9 @@ fn detail(draft: &mut Draft, key: &str, value: &Value) {
             count_blocks(draft.buffers.get_or_insert_default(), key, value);
         }
         _ if NO_DETAIL.contains(&key) || TARGETS.contains(&key) => {}
-        _ if key.ends_with("Filter") && !key.starts_with("Rows ") || !says_nothing(value) => draft.detail(key, &text(value)),
+        _ if key.ends_with("Filter") && !key.starts_with("Rows ") || !says_nothing(value) => {
+            draft.detail(key, &text(value))
+        }
         _ => {}
     }
 }
@@ -146,7 +151,8 @@ fn note_spill(draft: &mut Draft, process: &Value) {
     let on_disk = |kind, amount| word(process, kind).filter(|kind| *kind == "Disk").and_then(|_| number(amount));
     let batched = number("Hash Batches").or(number("HashAgg Batches")).filter(|&batches| batches > 1.0);
     let groups = ["Full-sort Groups", "Pre-sorted Groups"].into_iter().filter_map(|key| field(process, key));
-    let peaks = groups.filter_map(|groups| json::number(field(field(groups, "Sort Space Disk")?, "Peak Sort Space Used")?));
+    let peaks =
+        groups.filter_map(|groups| json::number(field(field(groups, "Sort Space Disk")?, "Peak Sort Space Used")?));
     let spilled = on_disk("Sort Space Type", "Sort Space Used")
         .or_else(|| on_disk("Storage", "Maximum Storage"))
         .or_else(|| batched.map(|_| number("Disk Usage").unwrap_or(0.0)));

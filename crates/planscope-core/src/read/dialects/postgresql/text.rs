@@ -231,7 +231,8 @@ fn buffers(text: &str) -> Buffers {
 }
 
 fn note_spill(draft: &mut Draft, key: &str, value: &str, line: &str) {
-    let about_memory = ["Sort Method", "Buckets", "Batches", "Planned Partitions", "Storage", "Worker ", "Full-sort", "Pre-sorted"];
+    let about_memory =
+        ["Sort Method", "Buckets", "Batches", "Planned Partitions", "Storage", "Worker ", "Full-sort", "Pre-sorted"];
     if !about_memory.iter().any(|word| key.starts_with(word)) {
         return;
     }

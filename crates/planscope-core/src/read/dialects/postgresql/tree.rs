@@ -72,8 +72,10 @@ fn mark_subqueries(drafts: &mut [Draft]) -> Returned {
     if drafts.iter().all(|draft| draft.subplan.is_none()) {
         return returned;
     }
-    let references = drafts.iter().flat_map(|draft| expressions::of(&draft.node)).flat_map(|text| expressions::references(text));
-    let hashed: HashSet<String> = references.filter_map(|name| name.strip_prefix("hashed ")).map(str::to_owned).collect();
+    let references =
+        drafts.iter().flat_map(|draft| expressions::of(&draft.node)).flat_map(|text| expressions::references(text));
+    let hashed: HashSet<String> =
+        references.filter_map(|name| name.strip_prefix("hashed ")).map(str::to_owned).collect();
     for Draft { node, subplan, .. } in drafts {
         let Some(heading) = subplan else { continue };
         if heading.starts_with("SubPlan") {
@@ -173,6 +175,7 @@ fn lift_probes(node: &mut Node) {
 /// Before version 9.1 a SubPlan's outer columns were printed as `$0` too.
 fn has_placeholders(plan: &Plan) -> bool {
     let texts = plan.nodes().flat_map(expressions::of);
-    let parameters: Vec<_> = texts.flat_map(|text| expressions::references(text)).filter(|name| name.starts_with('$')).collect();
+    let parameters: Vec<_> =
+        texts.flat_map(|text| expressions::references(text)).filter(|name| name.starts_with('$')).collect();
     !parameters.is_empty() && !parameters.contains(&"$0")
 }
