@@ -9,6 +9,7 @@ mod indented;
 pub(crate) mod json;
 mod numbers;
 mod stacked;
+mod table;
 
 use std::borrow::Cow;
 
@@ -25,6 +26,8 @@ pub const READER_VERSION: u32 = 1;
 enum Source<'a> {
     Json(json::Value<'a>),
     Xml(roxmltree::Document<'a>),
+    /// A result of several columns. One of a single column arrives as its bare text.
+    Table(&'a table::Table),
     Text(&'a str),
 }
 

@@ -33,8 +33,11 @@ const NO_DETAIL: &[&str] = &[
 
 const TARGETS: &[&str] = &["Relation Name", "CTE Name", "Function Name", "Table Function Name", "Tuplestore Name"];
 
+/// ClickHouse and DataFusion borrowed `Plan` and `Node Type`, but not these.
+const OWN_KEYS: &[&str] = &["Parallel Aware", "Total Cost", "Actual Loops"];
+
 pub fn recognises(value: &Value) -> bool {
-    json::items(value).first().is_some_and(|statement| root(statement).is_some())
+    json::items(value).first().and_then(root).is_some_and(|root| OWN_KEYS.iter().any(|key| field(root, key).is_some()))
 }
 
 pub fn read(value: &Value) -> Result<Vec<Plan>, ReadError> {
