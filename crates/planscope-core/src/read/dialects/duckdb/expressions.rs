@@ -3,9 +3,8 @@
 use std::borrow::Cow;
 
 use crate::expr::{Kind, Token, conjuncts, enclosed, lex};
-
-/// A longer column is left as its position, so that references to references cannot multiply a plan's size.
-const MAX_INLINED_BYTES: usize = 200;
+use crate::read::fill::rewrite;
+use crate::read::inline::inline;
 
 /// One expression for each line, but for a string value with a line break, which DuckDB splits too.
 pub fn whole<'a>(lines: &'a [Cow<str>]) -> Vec<Cow<'a, str>> {
@@ -26,28 +25,25 @@ pub fn resolve(text: &str, columns: &[String]) -> String {
     if !text.contains(['#', '.']) && !text.contains("_no_overflow") {
         return text.to_owned();
     }
-    let tokens: Vec<_> = lex(text).collect();
     let is_name = |token: &Token| matches!(token.kind, Kind::Word | Kind::QuotedName);
-    let (mut resolved, mut copied, mut rest) = (String::with_capacity(text.len()), 0, tokens.as_slice());
-    while let [first, after @ ..] = rest {
-        let (replacement, used) = match after {
-            [dot, name, ..] if is_name(first) && dot.text == "." && is_name(name) => ("", 2),
-            [position, ..] if first.text == "#" && position.kind == Kind::Number => {
-                let column = position.text.parse().ok().and_then(|position: usize| columns.get(position));
-                let column = column.filter(|column| column.len() <= MAX_INLINED_BYTES);
-                (column.map_or(&text[first.start..position.end()], String::as_str), 2)
-            }
-            // A binding such as `#[12.0]` holds a generated table number.
-            [open, _, close, ..] if first.text == "#" && open.text == "[" && close.text == "]" => ("#", 4),
-            // Chosen when the statistics rule out an overflow.
-            _ if first.text == "sum_no_overflow" => ("sum", 1),
-            _ => (first.text, 1),
-        };
-        resolved.extend([&text[copied..first.start], replacement]);
-        copied = rest[used - 1].end();
-        rest = &rest[used..];
-    }
-    resolved
+    rewrite(text, |tokens, written| match tokens {
+        [qualifier, dot, name, ..] if is_name(qualifier) && dot.text == "." && is_name(name) => 2,
+        // A binding such as `#[12.0]` holds a generated table number.
+        [hash, open, _, close, ..] if hash.text == "#" && open.text == "[" && close.text == "]" => {
+            written.push('#');
+            4
+        }
+        [hash, position, after @ ..] if hash.text == "#" => {
+            let column = position.text.parse().ok().and_then(|position: usize| columns.get(position));
+            column.map_or(0, |column| 2 * usize::from(inline(column, written, after.first())))
+        }
+        // Chosen when the statistics rule out an overflow.
+        [name, ..] if name.text == "sum_no_overflow" => {
+            written.push_str("sum");
+            1
+        }
+        _ => 0,
+    })
 }
 
 /// The position that `text` passes on, perhaps packed into a narrower type or unpacked again.
@@ -110,8 +106,8 @@ mod tests {
 
     #[test]
     fn positions_become_columns_and_qualifiers_go() {
-        let columns = ["a".to_owned(), "(b * 2)".to_owned()];
-        assert_eq!(resolve("sum_no_overflow(#1) + #7 + #[12.0]", &columns), "sum((b * 2)) + #7 + #");
+        let columns = ["a".to_owned(), "b * 2".to_owned()];
+        assert_eq!(resolve("sum_no_overflow(#1) / #1 + #7 + #[12.0]", &columns), "sum(b * 2) / (b * 2) + #7 + #");
         assert_eq!(resolve("\"my file\".main.t.b + 1.5 || 'x.y #0' ASC", &columns), "b + 1.5 || 'x.y #0' ASC");
     }
 

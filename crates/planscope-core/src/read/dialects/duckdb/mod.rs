@@ -3,6 +3,7 @@
 mod expressions;
 mod json;
 mod operators;
+mod text;
 
 use std::borrow::Cow;
 
@@ -34,6 +35,7 @@ impl Operator<'_> {
 fn recognises(source: &Source) -> bool {
     match source {
         Source::Json(value) => json::recognises(value),
+        Source::Text(text) => text::recognises(text),
         _ => false,
     }
 }
@@ -41,6 +43,7 @@ fn recognises(source: &Source) -> bool {
 fn read(source: &Source) -> Result<Vec<Plan>, ReadError> {
     match source {
         Source::Json(value) => json::read(value),
+        Source::Text(text) => text::read(text),
         _ => Ok(Vec::new()),
     }
 }

@@ -5,11 +5,12 @@ use std::collections::HashMap;
 
 use super::Operator;
 use super::expressions::{comparison, passed_position, resolve, scan_conditions, whole, window_keys};
-use crate::expr::{Kind, conjuncts, enclosed, lex, unquote};
+use crate::expr::{Kind, conjuncts, enclosed, lex, unwrap_parens};
 use crate::plan::{Access, Actual, JoinMethod, JoinType, Role};
+use crate::read::fill;
 use crate::{Node, Op, Plan};
 
-fn op(name: &str) -> Op {
+pub fn op(name: &str) -> Op {
     match name {
         "FILTER" => Op::Filter,
         "PROJECTION" | "PIVOT" => Op::Project,
@@ -18,7 +19,7 @@ fn op(name: &str) -> Op {
         "ORDER_BY" | "TOP_N" => Op::Sort,
         "LIMIT" | "STREAMING_LIMIT" | "LIMIT_PERCENT" | "RESERVOIR_SAMPLE" | "STREAMING_SAMPLE" | "SAMPLE" => Op::Limit,
         "WINDOW" | "STREAMING_WINDOW" => Op::Window,
-        "UNION" | "REC_CTE" | "REC_KEY_CTE" => Op::Union,
+        "UNION" | "REC_CTE" | "REC_KEY_CTE" | "RECURSIVE_CTE" => Op::Union,
         "INTERSECT" => Op::Intersect,
         "EXCEPT" => Op::Except,
         "CTE" => Op::Cte,
@@ -65,23 +66,21 @@ fn join_method(name: &str) -> Option<JoinMethod> {
     }
 }
 
-fn join_type(word: &str) -> Option<JoinType> {
+fn join_type(word: &str) -> JoinType {
     match word {
-        "INNER" => Some(JoinType::Inner),
-        "LEFT" | "SINGLE" => Some(JoinType::Left),
-        "RIGHT" => Some(JoinType::Right),
-        "FULL" | "OUTER" => Some(JoinType::Full),
-        "SEMI" => Some(JoinType::Semi),
-        "ANTI" => Some(JoinType::Anti),
-        "RIGHT_SEMI" => Some(JoinType::RightSemi),
-        "RIGHT_ANTI" => Some(JoinType::RightAnti),
-        "MARK" => Some(JoinType::Mark),
-        _ => None,
+        "SINGLE" => JoinType::Left,
+        "OUTER" => JoinType::Full,
+        _ => fill::join_type(word),
     }
 }
 
+/// What ANALYZE puts above the plan.
+pub fn is_wrapper(name: &str) -> bool {
+    matches!(name, "QUERY" | "RESULT_COLLECTOR" | "EXPLAIN_ANALYZE")
+}
+
 pub fn plan(mut root: Operator) -> Plan {
-    while matches!(root.name.as_ref(), "QUERY" | "RESULT_COLLECTOR" | "EXPLAIN_ANALYZE") && root.children.len() == 1 {
+    while is_wrapper(&root.name) && root.children.len() == 1 {
         root = root.children.remove(0);
     }
     Plan::new("duckdb", Scope::default().read(root, false).0)
@@ -193,14 +192,14 @@ impl Scope {
             }
             ("Projections" | "Expressions", Op::Project) => {
                 let unpacked = lines.iter().map(|line| passed_position(line).unwrap_or(line));
-                node.projections = unpacked.map(|line| resolve(line, &inputs[0])).collect();
+                node.projections = unpacked.map(|line| resolve(unwrap_parens(line), &inputs[0])).collect();
             }
             ("Projections", _) => node.projections = lines.into_iter().map(Cow::into_owned).collect(),
             ("Filters" | "File Filters", _) => node.filters.extend(lines.iter().flat_map(|line| scan_conditions(line))),
             ("Expression", _) | ("Expressions", Op::Filter) => {
                 node.filters.extend(resolved().flat_map(|line| conjuncts(&line)));
             }
-            ("Join Type", _) if join_type(first).is_some() => node.join_type = join_type(first),
+            ("Join Type", _) => node.join_type = Some(join_type(first)),
             ("Conditions" | "Condition", _) => {
                 for line in &lines {
                     let (condition, is_equality) = comparison(line, &inputs[0], &inputs[1]);
@@ -226,7 +225,7 @@ impl Scope {
                 }
             }
             ("CTE Name" | "Table Index" | "Delim Index", _) | ("Type", Op::Scan) => {}
-            _ => drop(node.properties.insert(heading.to_owned(), lines.join(", "))),
+            _ => node.note(heading, &lines.join(", ")),
         }
     }
 }
@@ -248,14 +247,9 @@ fn skip(mut projection: Node) -> (Node, Columns) {
 
 /// Since 1.5 the name is `database.schema.table`, and the database is called after its file.
 fn name_table(node: &mut Node, text: &str) {
-    let parts: Vec<_> = lex(text).map(|token| token.text).collect();
-    let (schema, table) = match parts[..] {
-        [_, ".", schema, ".", table] => (Some(schema), table),
-        _ => (None, text),
-    };
     node.op = if matches!(node.op, Op::Other | Op::Function) { Op::Scan } else { node.op };
-    node.table = Some(unquote(table).into_owned());
-    node.schema = schema.filter(|&schema| schema != "main").map(|schema| unquote(schema).into_owned());
+    node.set_table(text);
+    node.schema.take_if(|schema| schema == "main");
 }
 
 fn finish_scan(node: &mut Node, operator: &Operator, limited: bool) {
