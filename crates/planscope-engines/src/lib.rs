@@ -3,6 +3,7 @@
 //! A [`Target`] opens a [`Session`]. The session asks the engine what a statement would do, and only a statement that
 //! the engine found to be a [`Read`] can be fetched or measured.
 
+mod adbc;
 mod digest;
 mod duckdb;
 mod error;

@@ -1,4 +1,215 @@
-use crate::Platform;
+//! DuckDB, loaded at run time through ADBC.
 
-pub const PLATFORM: Platform =
-    Platform { name: "duckdb", schemes: &["duckdb"], open: |_, _| todo!(), readiness: |_| todo!() };
+mod catalog;
+mod inspect;
+mod instance;
+mod text;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::Int64Type;
+use planscope_core::plan::Actual;
+use planscope_core::run::{Relation, ResultSummary};
+use planscope_core::{Plan, Statement, read};
+
+use crate::adbc::{Connection, DriverSpec};
+use crate::{Effect, Error, Fetched, Inspection, Options, Permission, Platform, Read, Readiness, Result, Session, sql};
+use catalog::Catalog;
+use inspect::{Examined, Finding};
+use instance::{IN_MEMORY, Instance};
+use text::{Text, quoted_name, quoted_text};
+
+pub const PLATFORM: Platform = Platform {
+    name: "duckdb",
+    schemes: &["duckdb"],
+    open: |target, options| Ok(Box::new(DuckDb::open(target.path(), options)?)),
+    readiness: |options| match DuckDb::open(Path::new(IN_MEMORY), options) {
+        Ok(session) => Readiness::Ready(format!("DuckDB {} from {}", session.version, session.library)),
+        Err(error) => Readiness::Needs(error.to_string()),
+    },
+};
+
+const DRIVER: DriverSpec = DriverSpec {
+    name: "duckdb",
+    entry_point: "duckdb_adbc_init",
+    variable: "PLANSCOPE_DUCKDB_LIBRARY",
+    install: "Install it with `conda install -c conda-forge libduckdb`",
+};
+
+/// The settings that steer the planner. Threads and memory follow the machine and do not move measured work, so they
+/// are recorded only when they were set.
+const PLANNER_SETTINGS: &str = "approximate_join_order_threshold asof_loop_join_threshold default_collation \
+    default_null_order default_order delim_join_as_cte disabled_optimizers dynamic_or_filter_threshold \
+    enable_optimizer index_scan_max_count index_scan_percentage late_materialization_max_rows merge_join_threshold \
+    nested_loop_join_threshold perfect_ht_threshold pivot_filter_threshold prefer_range_joins \
+    preserve_insertion_order scalar_subquery_error_on_multiple_rows search_path";
+
+struct DuckDb {
+    // Before the instance, so that it is closed first.
+    connection: Connection,
+    _instance: Arc<Instance>,
+    library: String,
+    version: String,
+    permission: Permission,
+    set: Vec<(String, String)>,
+    /// Read when first needed, and again after this session changes something.
+    catalog: Option<Catalog>,
+}
+
+impl DuckDb {
+    fn open(path: &Path, options: &Options) -> Result<Self> {
+        let driver = DRIVER.load(options.driver.as_deref())?;
+        let library = driver.origin.clone();
+        let instance = Instance::shared(driver, path, options)?;
+        let mut connection = Connection::new(&instance.database, options)?;
+        for (key, value) in &options.settings {
+            connection.control(&format!("SET {} = {}", quoted_name(key), quoted_text(value))).map_err(|error| {
+                Error::Open(format!("DuckDB refused --set {key}: {error}\nduckdb_settings() lists its settings"))
+            })?;
+        }
+        connection.control("SET SESSION explain_output = 'all'")?;
+        let version = single_text(&mut connection, "SELECT ltrim(version(), 'v')")?;
+        let (permission, set) = (options.permission, options.settings.clone());
+        Ok(Self { connection, _instance: instance, library, version, permission, set, catalog: None })
+    }
+
+    fn with_catalog(&mut self) -> Result<(&mut Connection, &Catalog)> {
+        let catalog = match self.catalog.take() {
+            Some(catalog) => catalog,
+            None => Catalog::read(&mut self.connection)?,
+        };
+        Ok((&mut self.connection, self.catalog.insert(catalog)))
+    }
+
+    fn examine(&mut self, statement: &Statement) -> Result<Examined> {
+        let text = text_of(statement)?;
+        let (connection, catalog) = self.with_catalog()?;
+        inspect::examine(connection, catalog, &text)
+    }
+
+    /// Row counters repeat only on one thread: with more, a join's run-time filters reach its scans at varying times.
+    fn on_one_thread<T>(&mut self, work: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T> {
+        let threads = single_text(&mut self.connection, "SELECT current_setting('threads')::VARCHAR")?;
+        self.connection.control("SET threads = 1")?;
+        let result = work(&mut self.connection);
+        self.connection.control(&format!("SET threads = {threads}"))?;
+        result
+    }
+
+    fn require(&mut self, permission: Permission, refusal: &str) -> Result<()> {
+        self.catalog = None;
+        if self.permission < permission { Err(Error::Refused(refusal.into())) } else { Ok(()) }
+    }
+}
+
+impl Session for DuckDb {
+    fn platform(&self) -> &'static str {
+        PLATFORM.name
+    }
+
+    fn engine_version(&self) -> &str {
+        &self.version
+    }
+
+    fn inspect(&mut self, statement: &Statement) -> Result<Inspection> {
+        let Examined { finding, relations, plan } = self.examine(statement)?;
+        let effect = match finding {
+            Finding::Read => Effect::Read(Read(statement.clone())),
+            Finding::Unbound => Effect::Unbound,
+            Finding::Write(reason) if plan.is_some() => Effect::Write { reason },
+            Finding::Write(reason) | Finding::Utility(reason) => Effect::Utility { reason },
+        };
+        Ok(Inspection { effect, relations })
+    }
+
+    fn plan(&mut self, statement: &Statement) -> Result<Plan> {
+        match self.examine(statement)? {
+            Examined { plan: Some(json), finding, .. } => {
+                Ok(Plan { generic: matches!(finding, Finding::Unbound), ..read::plan(&json, Some(PLATFORM.name))? })
+            }
+            Examined { finding: Finding::Write(reason) | Finding::Utility(reason), .. } => {
+                Err(Error::Refused(format!("it has no plan: {reason}")))
+            }
+            _ => Err(Error::Statement(
+                "DuckDB cannot plan it without knowing its placeholders' types. Give values, or cast them".into(),
+            )),
+        }
+    }
+
+    fn fetch(&mut self, read: &Read) -> Result<Fetched> {
+        let sql = text_of(read.statement())?.sql;
+        let (connection, catalog) = self.with_catalog()?;
+        let mut fetched = read_only(connection, |connection| connection.fetch(&sql))?;
+        fetched.result.digest.take_if(|_| !inspect::repeats(catalog, &sql));
+        Ok(fetched)
+    }
+
+    fn measure(&mut self, read: &Read) -> Result<Plan> {
+        let explain = format!("EXPLAIN (ANALYZE, FORMAT json) {}", text_of(read.statement())?.sql);
+        let rows = self.on_one_thread(|connection| read_only(connection, |connection| connection.texts(&explain)))?;
+        let json = rows.last().map_or("", |[_, json]| json);
+        if json.split_whitespace().ne(["{", "\"result\":", "\"error\"", "}"]) {
+            return Ok(read::plan(json, Some(PLATFORM.name))?);
+        }
+        // There is no profile of a query that the planner answered from statistics, as it does a bare count(*).
+        let mut plan = self.plan(read.statement())?;
+        plan.root.for_each_mut(|node| {
+            node.actual = Some(Actual { rows: node.estimate.rows.unwrap_or(1.0), ..Actual::default() });
+        });
+        Ok(plan)
+    }
+
+    fn write(&mut self, statement: &Statement) -> Result<Fetched> {
+        self.require(Permission::Write, "it would change the database. Allow that with --allow-writes")?;
+        let sql = text_of(statement)?.sql;
+        inspect::ensure_single(&mut self.connection, &sql)?;
+        let (started, mut rows) = (Instant::now(), 0);
+        self.connection.query(&sql, |batch| {
+            // Without RETURNING, the one row is the number of rows changed.
+            let count = batch.column_by_name("Count").and_then(|count| count.as_primitive_opt::<Int64Type>());
+            rows += count.map_or(batch.num_rows() as u64, |count| count.iter().flatten().map(i64::unsigned_abs).sum());
+        })?;
+        Ok(Fetched { elapsed: started.elapsed(), result: ResultSummary { rows, digest: None } })
+    }
+
+    fn script(&mut self, sql: &str) -> Result<()> {
+        self.require(Permission::Own, "a script runs only on a database that planscope made")?;
+        self.connection.execute(sql)
+    }
+
+    fn settings(&mut self) -> Result<BTreeMap<String, String>> {
+        let all = self.connection.texts("SELECT name, value FROM duckdb_settings()")?;
+        let was_set = |name: &str| self.set.iter().any(|(key, _)| key.eq_ignore_ascii_case(name));
+        let matters = |name: &str| PLANNER_SETTINGS.split(' ').any(|known| known == name) || was_set(name);
+        let kept = all.into_iter().filter(|[name, _]| matters(name) && !name.contains("password"));
+        Ok(kept.map(|[name, value]| (name, value)).collect())
+    }
+
+    fn describe(&mut self, keys: &[String]) -> Result<Vec<Relation>> {
+        catalog::describe(&mut self.connection, keys)
+    }
+}
+
+fn text_of(statement: &Statement) -> Result<Text> {
+    // A definition's `$1` is not ours to fill.
+    if statement.params.is_empty() && inspect::utility_word(&statement.sql).is_some() {
+        return Ok(Text { sql: sql::single(PLATFORM.name, &statement.sql)?.to_owned(), unbound: false });
+    }
+    Text::of(statement)
+}
+
+/// Runs `work` in a transaction that DuckDB refuses to write in, even where the file is open for writing.
+fn read_only<T>(connection: &mut Connection, work: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T> {
+    connection.control("BEGIN TRANSACTION READ ONLY")?;
+    let result = work(connection);
+    let ended = connection.control("ROLLBACK");
+    result.and_then(|value| ended.map(|()| value))
+}
+
+fn single_text(connection: &mut Connection, sql: &str) -> Result<String> {
+    Ok(connection.texts(sql)?.pop().map(|[text]| text).unwrap_or_default())
+}

@@ -1,0 +1,151 @@
+//! What the database holds: the names that a statement reaches, and its tables' definitions.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use planscope_core::expr::{self, Kind};
+use planscope_core::run::{Index, Relation, RelationKind};
+
+use super::text::quoted_name;
+use crate::Result;
+use crate::adbc::Connection;
+
+const DEFAULT_SCHEMA: &str = "main";
+
+/// Kind, schema, name and body of all that a statement's effect depends on.
+const ENTRIES: &str = "
+    SELECT 'table', schema_name, table_name, '' FROM duckdb_tables() WHERE database_name = current_database()
+    UNION ALL
+    SELECT 'view', schema_name, view_name, sql FROM duckdb_views() WHERE database_name = current_database() AND NOT internal
+    UNION ALL
+    SELECT DISTINCT CASE WHEN function_type = 'table' THEN 'source' WHEN stability = 'VOLATILE' THEN 'volatile' ELSE 'macro' END,
+        schema_name, function_name, macro_definition
+    FROM duckdb_functions() WHERE function_type = 'table' OR stability = 'VOLATILE' OR NOT internal";
+
+/// Everything is filed under its name in lower case, since DuckDB ignores case even in quotes.
+#[derive(Default)]
+pub struct Catalog {
+    tables: HashMap<String, Vec<String>>,
+    views: HashMap<String, Vec<String>>,
+    /// The bodies of views and macros.
+    bodies: HashMap<String, Vec<String>>,
+    pub table_functions: HashSet<String>,
+    pub volatile_functions: HashSet<String>,
+}
+
+/// The names in a statement and in the views and macros behind it. It errs towards too many.
+#[derive(Default)]
+pub struct Reach {
+    pub names: HashSet<String>,
+    /// The names that a bracket follows.
+    pub calls: BTreeSet<String>,
+}
+
+impl Catalog {
+    pub fn read(connection: &mut Connection) -> Result<Self> {
+        let mut catalog = Self::default();
+        for [kind, schema, name, body] in connection.texts(ENTRIES)? {
+            let filed = name.to_lowercase();
+            if !body.is_empty() {
+                catalog.bodies.entry(filed.clone()).or_default().push(body);
+            }
+            match kind.as_str() {
+                "table" => catalog.tables.entry(filed).or_default().push(relation(&schema, &name).key()),
+                "view" => catalog.views.entry(filed).or_default().push(relation(&schema, &name).key()),
+                "source" => _ = catalog.table_functions.insert(filed),
+                "volatile" => _ = catalog.volatile_functions.insert(filed),
+                _ => {}
+            }
+        }
+        Ok(catalog)
+    }
+
+    pub fn reach(&self, sql: &str) -> Reach {
+        let mut reach = Reach::default();
+        let mut pending = vec![sql];
+        while let Some(sql) = pending.pop() {
+            let tokens = crate::sql::tokens("duckdb", sql).unwrap_or_default();
+            let mut code = tokens.iter().filter(|token| !token.is_comment()).peekable();
+            while let Some(token) = code.next() {
+                if matches!(token.kind, crate::sql::Kind::Word | crate::sql::Kind::QuotedName) {
+                    let name = unquoted(token.text).to_lowercase();
+                    if code.peek().is_some_and(|next| next.text == "(") {
+                        reach.calls.insert(name.clone());
+                    }
+                    let bodies = self.bodies.get(&name);
+                    if reach.names.insert(name) {
+                        pending.extend(bodies.into_iter().flatten().map(String::as_str));
+                    }
+                }
+            }
+        }
+        reach
+    }
+
+    /// The keys of the views in `reach`, and of the tables that a plan `scanned`. Plans name neither views nor the
+    /// table that a write goes to, so for a write every table in reach counts.
+    pub fn relations(&self, reach: &Reach, scanned: Option<&[String]>) -> Vec<String> {
+        let named = |entries: &HashMap<String, Vec<String>>| -> Vec<String> {
+            reach.names.iter().filter_map(|name| entries.get(name)).flatten().cloned().collect()
+        };
+        let tables = match scanned {
+            Some(scanned) => scanned.iter().filter_map(|table| key_of(table)).collect(),
+            None => named(&self.tables),
+        };
+        tables.into_iter().chain(named(&self.views)).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+}
+
+/// The key of a table that a plan prints as `database.schema.name`.
+fn key_of(table: &str) -> Option<String> {
+    let parts = expr::lex(table).filter(|token| matches!(token.kind, Kind::Word | Kind::QuotedName));
+    let mut parts: Vec<_> = parts.map(|token| unquoted(token.text)).collect();
+    let name = parts.pop()?;
+    Some(relation(parts.last().map_or(DEFAULT_SCHEMA, String::as_str), &name).key())
+}
+
+fn unquoted(name: &str) -> String {
+    let inner = name.strip_prefix('"').and_then(|name| name.strip_suffix('"'));
+    inner.map_or_else(|| name.to_owned(), |inner| inner.replace("\"\"", "\""))
+}
+
+fn relation(schema: &str, name: &str) -> Relation {
+    let schema = (schema != DEFAULT_SCHEMA).then(|| schema.to_owned());
+    Relation { name: name.to_owned(), schema, ..Relation::default() }
+}
+
+pub fn describe(connection: &mut Connection, keys: &[String]) -> Result<Vec<Relation>> {
+    let entries = connection.texts(
+        "SELECT 'table', schema_name, table_name, sql FROM duckdb_tables() WHERE database_name = current_database()
+         UNION ALL
+         SELECT 'view', schema_name, view_name, sql FROM duckdb_views() WHERE database_name = current_database()
+         ORDER BY ALL",
+    )?;
+    let indexes = connection.texts::<5>(
+        "SELECT schema_name, table_name, index_name, expressions::VARCHAR, is_unique::VARCHAR
+         FROM duckdb_indexes() WHERE database_name = current_database() ORDER BY ALL",
+    )?;
+    let keys: HashSet<_> = keys.iter().collect();
+    let mut relations = Vec::new();
+    for [kind, schema, name, sql] in entries {
+        let mut found = Relation { definition: sql.trim_end().trim_end_matches(';').into(), ..relation(&schema, &name) };
+        if !keys.contains(&found.key()) {
+            continue;
+        }
+        if kind == "view" {
+            found.kind = RelationKind::View;
+        } else {
+            // The catalog's own figure goes on counting deleted rows, and DuckDB counts from its metadata.
+            let count = format!("SELECT count(*)::VARCHAR FROM {}.{}", quoted_name(&schema), quoted_name(&name));
+            found.rows = connection.texts(&count)?.first().and_then(|[rows]| rows.parse().ok());
+            let own = indexes.iter().filter(|index| index[0] == schema && index[1] == name);
+            found.indexes = own.map(index).collect();
+        }
+        relations.push(found);
+    }
+    Ok(relations)
+}
+
+fn index([_, _, name, expressions, unique]: &[String; 5]) -> Index {
+    let inner = expressions.strip_prefix('[').and_then(|list| list.strip_suffix(']')).unwrap_or(expressions);
+    Index { name: name.clone(), definition: format!("({inner})"), unique: unique == "true" }
+}

@@ -1,0 +1,192 @@
+//! Asks DuckDB what a statement would do.
+//!
+//! Read-only mode protects the database and nothing else: COPY TO, ATTACH, INSTALL and SET all get through it. So a
+//! statement is a read only if DuckDB parses it as a query, binds it in a read-only transaction, and plans nothing
+//! that acts.
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::catalog::{Catalog, Reach};
+use super::text::Text;
+use crate::adbc::Connection;
+use crate::sql;
+use crate::{Error, Result};
+
+/// The first words of statements that have no plan. They are not sent at all, because binding EXPORT creates a folder.
+const UTILITIES: &str = "ABORT ALTER ANALYZE ANALYSE ATTACH BEGIN CALL CHECKPOINT COMMENT COMMIT CONNECT CREATE \
+                         DEALLOCATE DETACH DISCONNECT DROP END EXECUTE EXPLAIN EXPORT FORCE IMPORT INSTALL LOAD PRAGMA \
+                         PREPARE RESET ROLLBACK SET START USE VACUUM";
+
+/// Volatile functions that change nothing.
+const HARMLESS_FUNCTIONS: &str = "random uuid uuidv4 uuidv7 gen_random_uuid error stats vector_type sleep_ms currval \
+                                  current_query current_query_id current_connection_id current_transaction_id";
+
+/// Table functions that only read, by how their names begin. DuckDB marks none, so any other is taken to act.
+const READING_SOURCES: &str = "seq_scan read_ parquet_ sniff_csv glob duckdb_ pragma_ range generate_series repeat \
+                               unnest json_each json_tree query summary test_ icu_ pg_timezone_names which_secret \
+                               sql_ st_read tpch_ tpcds_ iceberg_scan delta_scan sqlite_scan";
+
+/// Logical operators that write.
+const WRITING_OPERATORS: &str = "insert update delete merge_into copy_to_file";
+
+/// Names, besides the volatile functions, that make the same data give other rows.
+const UNREPEATABLE: &str = "now today current_date current_time current_timestamp localtime localtimestamp \
+                            current_localtime current_localtimestamp get_current_time get_current_timestamp \
+                            transaction_timestamp txid_current ago tablesample";
+
+pub enum Finding {
+    Read,
+    Write(String),
+    Unbound,
+    Utility(String),
+}
+
+pub struct Examined {
+    pub finding: Finding,
+    pub relations: Vec<String>,
+    /// The estimated plan, as JSON.
+    pub plan: Option<String>,
+}
+
+/// DuckDB's plans of one statement, as JSON.
+struct Explained {
+    /// As bound, before any scan or call is optimised away.
+    bound: String,
+    /// The physical plan of a query with all its values, else the optimised logical plan.
+    chosen: Option<String>,
+    is_query: bool,
+}
+
+pub fn examine(connection: &mut Connection, catalog: &Catalog, text: &Text) -> Result<Examined> {
+    let utility = |reason| Ok(Examined { finding: Finding::Utility(reason), relations: Vec::new(), plan: None });
+    if let Some(word) = utility_word(&text.sql) {
+        return utility(format!("{} is not a query", word.to_uppercase()));
+    }
+    let reach = catalog.reach(&text.sql);
+    let called = reach.calls.iter().find(|name| acts(catalog, name)).map(|name| calls(name));
+    // To find its columns, a PIVOT runs its source even under EXPLAIN.
+    let pivots = reach.names.contains("pivot") || reach.names.contains("pivot_wider");
+    if pivots && let Some(reason) = called.clone().or_else(|| reach.calls.get("query").map(|name| calls(name))) {
+        return utility(reason);
+    }
+    ensure_single(connection, &text.sql)?;
+    let explained = explain(connection, text)?;
+    let planned = values_of(&explained.bound, "name").map(|name| name.to_lowercase()).find_map(|name| {
+        let writes = is_among(WRITING_OPERATORS, &name).then(|| "it writes".to_owned());
+        writes.or_else(|| acts(catalog, &name).then(|| calls(&name)))
+    });
+    let finding = match planned.or(called) {
+        _ if text.unbound => Finding::Unbound,
+        Some(reason) => Finding::Write(reason),
+        None if explained.is_query => Finding::Read,
+        None => Finding::Write("it writes".into()),
+    };
+    let scanned: Vec<_> = values_of(&explained.bound, "Table").collect();
+    let relations = catalog.relations(&reach, explained.is_query.then_some(&scanned));
+    Ok(Examined { finding, relations, plan: explained.chosen })
+}
+
+pub fn utility_word(statement: &str) -> Option<&str> {
+    let tokens = sql::tokens("duckdb", statement).ok()?;
+    let mut code = tokens.iter().filter(|token| !token.is_comment());
+    let first = code.next()?;
+    let copies_database = first.is_any("COPY") && code.next().is_some_and(|second| second.is_any("FROM"));
+    (first.is_any(UTILITIES) || copies_database).then_some(first.text)
+}
+
+/// Whether the same data would give the same rows again.
+pub fn repeats(catalog: &Catalog, sql: &str) -> bool {
+    let Reach { names, calls } = catalog.reach(sql);
+    let samples = names.contains("using") && names.contains("sample");
+    !samples
+        && !UNREPEATABLE.split(' ').any(|name| names.contains(name))
+        && !calls.iter().any(|name| catalog.volatile_functions.contains(name))
+}
+
+/// The driver executes all but the last statement of any text that it is handed, so DuckDB's parser must agree with
+/// ours that there is one. Two commas parse only inside a string, a quoted name or a comment, as a lone statement's
+/// semicolons must be.
+pub fn ensure_single(connection: &mut Connection, sql: &str) -> Result<()> {
+    if !sql.contains(';') {
+        return Ok(());
+    }
+    // An unknown format fails after parsing, and before any of the altered statement is bound.
+    let probe = format!("EXPLAIN (FORMAT planscope_probe) {}", sql.replace(';', ",,"));
+    match connection.prepare(&probe) {
+        Err(Error::Statement(message)) if message.contains("syntax error") => Err(Error::Statement(format!(
+            "DuckDB does not read this as one statement. {}",
+            message.lines().next().unwrap_or_default()
+        ))),
+        Err(Error::Statement(_)) | Ok(()) => Ok(()),
+        Err(other) => Err(other),
+    }
+}
+
+fn explain(connection: &mut Connection, text: &Text) -> Result<Explained> {
+    let sql = &text.sql;
+    let mut refusal = None;
+    if !text.unbound {
+        // Only a query parses in brackets.
+        match stages(connection, &format!("({sql}\n)")) {
+            Ok([bound, _, physical]) => return Ok(Explained { bound, chosen: Some(physical), is_query: true }),
+            Err(Error::Statement(message)) if message.starts_with("Parser Error") => {}
+            Err(Error::Statement(message)) if message.contains("read-only mode") => refusal = Some(message),
+            Err(other) => return Err(other),
+        }
+    }
+    // PREPARE writes nothing and needs no values, and its logical plan holds the statement's.
+    match (stages(connection, &format!("PREPARE planscope AS {sql}")), refusal) {
+        (Ok([bound, optimised, _]), _) => Ok(Explained { bound, chosen: beneath_root(&optimised), is_query: false }),
+        (Err(Error::Statement(_)), Some(_)) => Ok(Explained { bound: String::new(), chosen: None, is_query: false }),
+        (Err(error), _) => Err(error),
+    }
+}
+
+/// The bound, optimised and physical plans.
+fn stages(connection: &mut Connection, sql: &str) -> Result<[String; 3]> {
+    let explain = format!("EXPLAIN (FORMAT json) {sql}");
+    let mut rows = super::read_only(connection, |connection| connection.texts(&explain)).map_err(without_excerpt)?;
+    Ok(["logical_plan", "logical_opt", "physical_plan"].map(|stage| {
+        rows.iter_mut().find(|[key, _]| key == stage).map(|[_, plan]| std::mem::take(plan)).unwrap_or_default()
+    }))
+}
+
+/// DuckDB ends a message with the line at fault, which would show our wrapping as the user's.
+fn without_excerpt(error: Error) -> Error {
+    match error {
+        Error::Statement(message) => Error::Statement(message.split("\n\nLINE ").next().unwrap_or_default().into()),
+        other => other,
+    }
+}
+
+fn beneath_root(json: &str) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Root<'a> {
+        #[serde(borrow)]
+        children: Vec<&'a RawValue>,
+    }
+    let [root]: [Root; 1] = serde_json::from_str(json).ok()?;
+    root.children.first().map(|child| format!("[{child}]"))
+}
+
+/// The text values of `key` at any depth. Quotes inside a JSON string are escaped, so only a real key matches.
+fn values_of<'a>(json: &'a str, key: &str) -> impl Iterator<Item = String> + 'a {
+    let key = format!("\"{key}\":");
+    let starts: Vec<_> = json.match_indices(&key).map(|(at, _)| at + key.len()).collect();
+    starts.into_iter().filter_map(|at| serde_json::Deserializer::from_str(&json[at..]).into_iter().next()?.ok())
+}
+
+fn acts(catalog: &Catalog, function: &str) -> bool {
+    catalog.volatile_functions.contains(function) && !is_among(HARMLESS_FUNCTIONS, function)
+        || catalog.table_functions.contains(function)
+            && !READING_SOURCES.split(' ').any(|start| function.starts_with(start))
+}
+
+fn calls(function: &str) -> String {
+    format!("it calls {function}(), which may change something")
+}
+
+fn is_among(names: &str, name: &str) -> bool {
+    names.split(' ').any(|known| known == name)
+}
