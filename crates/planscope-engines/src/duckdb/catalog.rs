@@ -127,7 +127,8 @@ pub fn describe(connection: &mut Connection, keys: &[String]) -> Result<Vec<Rela
     let keys: HashSet<_> = keys.iter().collect();
     let mut relations = Vec::new();
     for [kind, schema, name, sql] in entries {
-        let mut found = Relation { definition: sql.trim_end().trim_end_matches(';').into(), ..relation(&schema, &name) };
+        let mut found =
+            Relation { definition: sql.trim_end().trim_end_matches(';').into(), ..relation(&schema, &name) };
         if !keys.contains(&found.key()) {
             continue;
         }

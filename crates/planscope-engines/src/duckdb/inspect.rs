@@ -113,13 +113,12 @@ pub fn ensure_single(connection: &mut Connection, sql: &str) -> Result<()> {
     }
     // An unknown format fails after parsing, and before any of the altered statement is bound.
     let probe = format!("EXPLAIN (FORMAT planscope_probe) {}", sql.replace(';', ",,"));
-    match connection.prepare(&probe) {
-        Err(Error::Statement(message)) if message.contains("syntax error") => Err(Error::Statement(format!(
-            "DuckDB does not read this as one statement. {}",
-            message.lines().next().unwrap_or_default()
-        ))),
-        Err(Error::Statement(_)) | Ok(()) => Ok(()),
-        Err(other) => Err(other),
+    match connection.prepare(&probe).map_err(without_excerpt) {
+        Err(Error::Statement(message)) if message.contains("planscope_probe") => Ok(()),
+        Err(Error::Statement(message)) => {
+            Err(Error::Statement(format!("DuckDB does not read this as one statement. {message}")))
+        }
+        other => other,
     }
 }
 
@@ -189,4 +188,27 @@ fn calls(function: &str) -> String {
 
 fn is_among(names: &str, name: &str) -> bool {
     names.split(' ').any(|known| known == name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Options;
+    use crate::duckdb::{DuckDb, IN_MEMORY};
+
+    #[test]
+    fn the_engine_itself_tells_one_statement_from_two() {
+        let Some(library) = planscope_testkit::duckdb() else { return };
+        let mut session = DuckDb::open(IN_MEMORY.as_ref(), &Options { driver: Some(library), ..Options::default() });
+        let connection = &mut session.as_mut().unwrap().connection;
+        for one in
+            ["SELECT ';' AS \"a;\" /* ; /* ; */ ; */ -- ;", "SELECT $x$;$x$, E'\\';'", "DELETE FROM t WHERE a = ';'"]
+        {
+            ensure_single(connection, one).unwrap();
+        }
+        for two in ["CREATE TABLE t (a INT); SELECT 1", "SELECT 1 --\r; CREATE TABLE t (a INT); SELECT 1"] {
+            assert!(ensure_single(connection, two).is_err(), "{two}");
+        }
+        assert!(connection.execute("FROM t").is_err());
+    }
 }
