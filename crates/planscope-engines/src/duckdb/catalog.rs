@@ -67,7 +67,7 @@ impl Catalog {
             let mut code = tokens.iter().filter(|token| !token.is_comment()).peekable();
             while let Some(token) = code.next() {
                 if matches!(token.kind, crate::sql::Kind::Word | crate::sql::Kind::QuotedName) {
-                    let name = unquoted(token.text).to_lowercase();
+                    let name = expr::unquote(token.text).to_lowercase();
                     if code.peek().is_some_and(|next| next.text == "(") {
                         reach.calls.insert(name.clone());
                     }
@@ -98,14 +98,9 @@ impl Catalog {
 /// The key of a table that a plan prints as `database.schema.name`.
 fn key_of(table: &str) -> Option<String> {
     let parts = expr::lex(table).filter(|token| matches!(token.kind, Kind::Word | Kind::QuotedName));
-    let mut parts: Vec<_> = parts.map(|token| unquoted(token.text)).collect();
+    let mut parts: Vec<_> = parts.map(|token| expr::unquote(token.text)).collect();
     let name = parts.pop()?;
-    Some(relation(parts.last().map_or(DEFAULT_SCHEMA, String::as_str), &name).key())
-}
-
-fn unquoted(name: &str) -> String {
-    let inner = name.strip_prefix('"').and_then(|name| name.strip_suffix('"'));
-    inner.map_or_else(|| name.to_owned(), |inner| inner.replace("\"\"", "\""))
+    Some(relation(parts.last().map_or(DEFAULT_SCHEMA, AsRef::as_ref), &name).key())
 }
 
 fn relation(schema: &str, name: &str) -> Relation {
