@@ -1,0 +1,3 @@
+//! Sessions with real engines.
+
+mod duckdb;
