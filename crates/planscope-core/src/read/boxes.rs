@@ -182,7 +182,8 @@ fn space_between(line: &str, next: &str) -> bool {
     if lean(line) < 0 || lean(next) > 1 {
         return true;
     }
-    let is_keyword = |word: Option<&str>| word.is_some_and(|w| w.len() > 1 && w.bytes().all(|b| b.is_ascii_uppercase()));
+    let is_keyword =
+        |word: Option<&str>| word.is_some_and(|w| w.len() > 1 && w.bytes().all(|b| b.is_ascii_uppercase()));
     let (text, next) = (line.trim(), next.trim());
     let after_keyword = is_keyword(text.rsplit(|c| !in_word(c)).next());
     if !next.starts_with(in_word) {
@@ -242,8 +243,17 @@ mod tests {
 
     #[test]
     fn wrapped_lines_join_with_the_spaces_that_they_had() {
-        assert_eq!(unwrap(&["__internal_decompress_integ", "     ral_integer(#0, 1)    "]), "__internal_decompress_integral_integer(#0, 1)");
-        assert_eq!(unwrap(&[" c_custkey IS NOT DISTINCT ", "       FROM c_custkey      "]), "c_custkey IS NOT DISTINCT FROM c_custkey");
-        assert_eq!(unwrap(&[" l_shipdate>='1994-01-01': ", "           :DATE           "]), "l_shipdate>='1994-01-01'::DATE");
+        assert_eq!(
+            unwrap(&["__internal_decompress_integ", "     ral_integer(#0, 1)    "]),
+            "__internal_decompress_integral_integer(#0, 1)"
+        );
+        assert_eq!(
+            unwrap(&[" c_custkey IS NOT DISTINCT ", "       FROM c_custkey      "]),
+            "c_custkey IS NOT DISTINCT FROM c_custkey"
+        );
+        assert_eq!(
+            unwrap(&[" l_shipdate>='1994-01-01': ", "           :DATE           "]),
+            "l_shipdate>='1994-01-01'::DATE"
+        );
     }
 }

@@ -1,11 +1,13 @@
 //! Turns EXPLAIN output into a [`Plan`], with no platform named and no connection.
 
+mod boxes;
 mod dialects;
 mod error;
 mod fill;
 mod fragments;
 mod framing;
 mod indented;
+mod inline;
 pub(crate) mod json;
 mod numbers;
 mod stacked;
