@@ -1,1 +1,31 @@
+//! Did this change make a query worse, what changed in its plan, and why?
+//!
+//! This is the library behind the `planscope` command: each command is one function here.
+//!
+//! ```
+//! use planscope::{Verdict, compare, read};
+//!
+//! let before = read::plan("Index Scan using by_email on users  (cost=0.29..8.30 rows=1 width=4)\n  Index Cond: (email = 'a')", None)?;
+//! let after = read::plan("Seq Scan on users  (cost=0.00..4580.00 rows=1 width=4)\n  Filter: (email = 'a')", None)?;
+//! let comparison = compare::plans(&before, &after, &compare::Options::default());
+//! assert_eq!(comparison.verdict, Verdict::Regressed);
+//! # Ok::<(), planscope::Error>(())
+//! ```
 
+pub mod benchmark;
+pub mod cli;
+pub mod compare;
+mod error;
+pub mod explain;
+mod files;
+pub mod input;
+pub mod run;
+pub mod workload;
+
+pub use error::{Error, Result};
+pub use planscope_core::{
+    Comparison, Node, Op, Plan, Query, QueryComparison, Run, Statement, Verdict, Work, plan, read,
+};
+pub use planscope_engines::{self as engines, Target};
+pub use planscope_report as report;
+pub use workload::Workload;

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub use file::{FORMAT_VERSION, RunError};
-pub use query::{Execution, Location, Phase, Query, ResultSummary};
+pub use query::{Execution, Location, Phase, Query, ResultSummary, names_match};
 pub use relation::{Index, Relation, RelationKind};
 pub use statement::{Param, Statement, Value};
 pub use stored::StoredPlan;
@@ -37,9 +37,9 @@ pub struct Run {
     pub benchmark: Option<BenchmarkRecord>,
     #[serde(skip_serializing_if = "is_default")]
     pub procedure: Option<Procedure>,
-    /// The run was stopped early, and holds what was measured until then.
+    /// Why the run stopped early. It holds what was measured until then.
     #[serde(skip_serializing_if = "is_default")]
-    pub interrupted: bool,
+    pub stopped: Option<String>,
     /// The engine's settings that can change a plan or its work.
     #[serde(skip_serializing_if = "is_default")]
     pub settings: BTreeMap<String, String>,

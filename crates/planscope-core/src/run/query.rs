@@ -95,13 +95,9 @@ impl Query {
         if self.stream == 0 { self.id.clone() } else { format!("{}#{}", self.id, self.stream) }
     }
 
-    /// Whether a person who typed `id` means this query: `5`, `Q5` and `q05` are one.
+    /// Whether a person who typed `id` means this query.
     pub fn answers_to(&self, id: &str) -> bool {
-        fn bare(id: &str) -> &str {
-            let rest = id.strip_prefix(['q', 'Q']).unwrap_or(id);
-            if rest.starts_with(|c: char| c.is_ascii_digit()) { rest.trim_start_matches('0') } else { id }
-        }
-        bare(&self.id).eq_ignore_ascii_case(bare(id))
+        names_match(&self.id, id)
     }
 
     /// The times that count, which leaves out the warm-up.
@@ -113,6 +109,15 @@ impl Query {
     pub fn failure(&self) -> Option<&str> {
         self.error.as_deref().or(self.capture_error.as_deref())
     }
+}
+
+/// Whether two ids are spellings of one, as `5`, `Q5` and `q05` are.
+pub fn names_match(one: &str, other: &str) -> bool {
+    fn bare(id: &str) -> &str {
+        let rest = id.strip_prefix(['q', 'Q']).unwrap_or(id);
+        if rest.starts_with(|c: char| c.is_ascii_digit()) { rest.trim_start_matches('0') } else { id }
+    }
+    bare(one).eq_ignore_ascii_case(bare(other))
 }
 
 #[cfg(test)]

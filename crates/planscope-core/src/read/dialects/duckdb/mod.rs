@@ -8,8 +8,8 @@ mod text;
 use std::borrow::Cow;
 
 use super::Dialect;
-use crate::read::{ReadError, Source};
 use crate::Plan;
+use crate::read::{ReadError, Source};
 
 pub const DIALECT: Dialect = Dialect { names: &["duckdb", "motherduck"], recognises, read };
 

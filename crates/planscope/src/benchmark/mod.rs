@@ -1,0 +1,1 @@
+//! Generated benchmarks: their databases and their queries.

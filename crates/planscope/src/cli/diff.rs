@@ -1,0 +1,69 @@
+use planscope_core::run::Param;
+
+use super::Status;
+use super::connection::ConnectionArgs;
+use super::output::OutputArgs;
+use super::thresholds::ThresholdArgs;
+use crate::explain::{self, Variant};
+use crate::report::Report;
+use crate::{Result, Statement};
+
+/// Compare the plans of two statements, or of one statement on two databases
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  planscope diff app.db --before \"SELECT * FROM users WHERE email = 'a'\" \\
+                        --after \"SELECT * FROM users WHERE lower(email) = 'a'\"
+  planscope diff old.db new.db --query 'SELECT * FROM users WHERE email = ?' -p a --analyze")]
+pub struct Args {
+    /// A SQLite or DuckDB file, or a URL such as postgresql://…
+    target: String,
+    /// The database after the change [default: the same one]
+    after_target: Option<String>,
+    /// The statement before the change
+    #[arg(long, value_name = "SQL", allow_hyphen_values = true, required_unless_present = "query", requires = "after")]
+    before: Option<String>,
+    /// The statement after it
+    #[arg(long, value_name = "SQL", allow_hyphen_values = true, requires = "before")]
+    after: Option<String>,
+    /// One statement for both databases
+    #[arg(long, value_name = "SQL", allow_hyphen_values = true, requires = "after_target", conflicts_with = "before")]
+    query: Option<String>,
+    /// A value for both sides' next placeholder, or NAME=VALUE (repeatable)
+    #[arg(short, long = "param", value_name = "VALUE", allow_negative_numbers = true)]
+    params: Vec<Param>,
+    /// Values for the statement before, in place of --param
+    #[arg(long = "before-param", value_name = "VALUE", allow_negative_numbers = true)]
+    before_params: Vec<Param>,
+    /// Values for the statement after, in place of --param
+    #[arg(long = "after-param", value_name = "VALUE", allow_negative_numbers = true)]
+    after_params: Vec<Param>,
+    /// Run both and judge by their work, instead of only planning them
+    #[arg(long)]
+    analyze: bool,
+    #[command(flatten)]
+    thresholds: ThresholdArgs,
+    /// Exit 1 if the second is worse
+    #[arg(long)]
+    fail_on_regression: bool,
+    #[command(flatten)]
+    connection: ConnectionArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Status> {
+        let statement = |sql: Option<String>, own: Vec<Param>| Statement {
+            sql: sql.or_else(|| self.query.clone()).unwrap_or_default(),
+            params: if own.is_empty() { self.params.clone() } else { own },
+        };
+        let (old, new) = (statement(self.before, self.before_params), statement(self.after, self.after_params));
+        let mut first = self.connection.open(&self.target)?;
+        let mut second = self.connection.open(self.after_target.as_ref().unwrap_or(&self.target))?;
+        let before = Variant { session: &mut *first, statement: &old };
+        let after = Variant { session: &mut *second, statement: &new };
+        let comparison = explain::diff(before, after, self.analyze, &self.thresholds.options())?;
+        self.output.write(Report::Query(&comparison))?;
+        Ok(Status::of_gate(self.fail_on_regression && comparison.fails_gate))
+    }
+}

@@ -1,0 +1,62 @@
+//! Why a job could not be done. Each message names the cause and the next step.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A file could not be read or written, or holds the wrong thing.
+    #[error("{}: {message}", path.display())]
+    File { path: PathBuf, message: String },
+    /// What was asked for cannot be done as it was asked.
+    #[error("{0}")]
+    Usage(String),
+    #[error(transparent)]
+    Engine(#[from] planscope_engines::Error),
+    #[error(transparent)]
+    Read(#[from] planscope_core::ReadError),
+    #[error(transparent)]
+    Run(#[from] planscope_core::run::RunError),
+    #[error(transparent)]
+    Report(#[from] planscope_report::Error),
+}
+
+impl Error {
+    pub(crate) fn file(path: &Path, message: impl Display) -> Self {
+        Self::File { path: path.to_owned(), message: message.to_string() }
+    }
+
+    pub(crate) fn usage(message: impl Into<String>) -> Self {
+        Self::Usage(message.into())
+    }
+
+    /// For a name that is none of the `known` ones.
+    pub(crate) fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        const SHOWN: usize = 8;
+        let known: Vec<_> = known.into_iter().collect();
+        let likeness = |known: &&str| strsim::jaro_winkler(&name.to_lowercase(), &known.to_lowercase());
+        // clap's own threshold for "did you mean".
+        let nearest =
+            known.iter().filter(|known| likeness(known) > 0.7).max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+        let advice = match nearest {
+            Some(nearest) => format!("Did you mean `{nearest}`?"),
+            None if known.len() > SHOWN => format!("Choose from {}, …", known[..SHOWN].join(", ")),
+            None if known.is_empty() => "There are none".to_owned(),
+            None => format!("Choose from {}", known.join(", ")),
+        };
+        Self::Usage(format!("there is no {what} `{name}`. {advice}"))
+    }
+}
+
+/// Names the file that an error is about.
+pub(crate) trait InFile<T> {
+    fn in_file(self, path: &Path) -> Result<T>;
+}
+
+impl<T, E: Display> InFile<T> for Result<T, E> {
+    fn in_file(self, path: &Path) -> Result<T> {
+        self.map_err(|error| Error::file(path, error))
+    }
+}

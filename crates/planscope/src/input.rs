@@ -1,0 +1,65 @@
+//! Opens whatever holds plans: a run file, a plan file, or a folder of plan files.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use planscope_core::{Query, Run, read};
+use rayon::prelude::*;
+
+use crate::error::InFile;
+use crate::run::RESULTS_FILE;
+use crate::{Error, Result, files};
+
+/// The plans at `path`, as a run. A `platform` settles which dialect a plan file is in.
+pub fn open(path: &Path, platform: Option<&str>) -> Result<Run> {
+    let Some(plan_files) = plan_files(path)? else {
+        let file = if path.is_dir() { &path.join(RESULTS_FILE) } else { path };
+        return open_file(file, &files::id_of(file, file), platform);
+    };
+    let runs = plan_files.par_iter().map(|(id, file)| open_file(file, id, platform));
+    let runs: Vec<_> = runs.collect::<Result<_>>()?;
+    let platform = runs[0].platform.clone();
+    Ok(Run { platform, queries: runs.into_iter().flat_map(|run| run.queries).collect(), ..Run::default() })
+}
+
+/// One file's run, or its plans under `id`.
+pub(crate) fn open_file(path: &Path, id: &str, platform: Option<&str>) -> Result<Run> {
+    let text = files::read_text(path)?;
+    if Run::is_run_file(&text) {
+        return Run::from_json(&text).in_file(path);
+    }
+    let plans = read::plans(&text, platform).in_file(path)?;
+    let count = plans.len();
+    Ok(Run::of_plans(plans.into_iter().enumerate().map(|(at, plan)| (files::numbered(id, at, count), plan))))
+}
+
+/// Each file with its id, if `path` is a folder of plan files and not a file or one run's folder.
+pub(crate) fn plan_files(path: &Path) -> Result<Option<Vec<(String, PathBuf)>>> {
+    if !path.is_dir() || path.join(RESULTS_FILE).is_file() {
+        return Ok(None);
+    }
+    let mut found = files::files_under(path)?;
+    found.retain(|file| !["sql", "md"].iter().any(|extension| files::has_extension(file, extension)));
+    if let Some(run) = found.iter().find(|file| file.ends_with(RESULTS_FILE)) {
+        return Err(Error::file(path, format!("it is a folder of runs. Name one, such as {}", run.display())));
+    }
+    if found.is_empty() {
+        return Err(Error::file(path, "it holds no plan file. Name a run file, a plan file or a folder of plan files"));
+    }
+    let mut found: Vec<_> = found.into_iter().map(|file| (files::id_of(&file, path), file)).collect();
+    let mut uses = HashMap::new();
+    found.iter().for_each(|(id, _)| *uses.entry(id.clone()).or_insert(0) += 1);
+    for (id, file) in found.iter_mut().filter(|(id, _)| uses[id] > 1) {
+        *id = format!("{id}.{}", file.extension().unwrap_or_default().display());
+    }
+    Ok(Some(found))
+}
+
+/// The queries of `run` that `id` names, one for each stream; at least one.
+pub fn find<'a>(run: &'a Run, id: &str) -> Result<Vec<&'a Query>> {
+    let found = run.find(id);
+    if found.is_empty() {
+        return Err(Error::unknown("query", id, run.queries.iter().map(|query| query.id.as_str())));
+    }
+    Ok(found)
+}

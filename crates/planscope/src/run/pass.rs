@@ -1,0 +1,145 @@
+//! The three passes over a workload's queries: inspect, time, capture.
+
+use std::collections::{HashMap, HashSet};
+use std::time::Instant;
+
+use planscope_core::run::Execution;
+use planscope_core::{Query, Statement};
+use planscope_engines::{Effect, Fetched, Result, Session};
+
+use super::{Capture, Options, Progress};
+
+pub const UNBOUND: &str = "its placeholders have no values";
+
+/// Every method's error is one that ends the session. A query's own is recorded in the query.
+pub struct Passes<'a> {
+    pub session: &'a mut dyn Session,
+    pub options: &'a Options,
+    /// The ids of the queries whose plans are wanted.
+    pub captured: HashSet<String>,
+    pub progress: &'a mut dyn FnMut(Progress),
+}
+
+struct Job<'q> {
+    query: &'q mut Query,
+    effect: Effect,
+}
+
+impl Passes<'_> {
+    /// A write that may run divides the workload: the reads before it are timed and captured first, so that each
+    /// read's time and plan come from the same data, and a statement can use what an earlier one created.
+    pub fn run(mut self, queries: &mut [Query]) -> Result<()> {
+        let total = queries.len() as u64;
+        let mut jobs = Vec::new();
+        for (done, query) in (0..).zip(queries) {
+            (self.progress)(Progress { activity: "checking", subject: &query.id, done, total });
+            let Some(inspection) = recorded(self.session.inspect(&query.statement), &mut query.error)? else {
+                continue;
+            };
+            query.relations = inspection.relations;
+            let runs_as_write = match &inspection.effect {
+                Effect::Read(_) => false,
+                Effect::Write { .. } | Effect::Utility { .. } if self.options.allow_writes => true,
+                Effect::Write { reason } | Effect::Utility { reason } => {
+                    query.not_executed = Some(reason.clone());
+                    false
+                }
+                Effect::Unbound => {
+                    query.not_executed = Some(UNBOUND.to_owned());
+                    false
+                }
+            };
+            jobs.push(Job { query, effect: inspection.effect });
+            if runs_as_write {
+                self.time(&mut jobs)?;
+                self.capture(&mut jobs)?;
+                jobs.pop().map_or(Ok(()), |write| self.write(write.query))?;
+                jobs.clear();
+            }
+        }
+        self.time(&mut jobs)?;
+        self.capture(&mut jobs)
+    }
+
+    /// Goes through all the queries in each round, so that a slow moment does not hit every execution of one.
+    fn time(&mut self, jobs: &mut [Job]) -> Result<()> {
+        let Options { warmup, iterations, .. } = *self.options;
+        let rounds = (1..=warmup).map(|round| (true, round)).chain((1..=iterations).map(|round| (false, round)));
+        let total = (u64::from(warmup) + u64::from(iterations)) * jobs.len() as u64;
+        let mut done = 0;
+        for (warmup, iteration) in rounds {
+            for Job { query, effect } in &mut *jobs {
+                if let (Effect::Read(read), None) = (&effect, &query.error) {
+                    (self.progress)(Progress { activity: "timing", subject: &query.id, done, total });
+                    if let Some(fetched) = recorded(self.session.fetch(read), &mut query.error)? {
+                        add_execution(query, fetched, iteration, warmup);
+                    }
+                }
+                done += 1;
+            }
+        }
+        Ok(())
+    }
+
+    fn capture(&mut self, jobs: &mut [Job]) -> Result<()> {
+        let total = jobs.len() as u64;
+        let mut first_with: HashMap<Statement, &Query> = HashMap::new();
+        for (done, Job { query, effect }) in (0..).zip(jobs) {
+            let wanted = self.options.capture != Capture::Off && self.captured.contains(&query.id);
+            if !wanted || query.error.is_some() || matches!(effect, Effect::Utility { .. }) {
+                continue;
+            }
+            if let Some(twin) = first_with.get(&query.statement) {
+                (query.plan, query.capture_error) = (twin.plan.clone(), twin.failure().map(String::from));
+                query.plan_capture_time_ms = twin.plan_capture_time_ms;
+                continue;
+            }
+            (self.progress)(Progress { activity: "capturing", subject: &query.id, done, total });
+            let start = Instant::now();
+            let plan = match effect {
+                Effect::Read(read) if self.options.capture == Capture::Measured => self.session.measure(read),
+                _ => self.session.plan(&query.statement),
+            };
+            query.plan_capture_time_ms = Some(milliseconds(start.elapsed()));
+            // A read that was never timed has not been shown to work, so the failure is its own.
+            let untried = matches!(effect, Effect::Read(_)) && query.executions.is_empty();
+            query.plan =
+                recorded(plan, if untried { &mut query.error } else { &mut query.capture_error })?.map(Into::into);
+            first_with.insert(query.statement.clone(), query);
+        }
+        Ok(())
+    }
+
+    fn write(&mut self, query: &mut Query) -> Result<()> {
+        if let Some(fetched) = recorded(self.session.write(&query.statement), &mut query.error)? {
+            add_execution(query, fetched, 1, false);
+        }
+        Ok(())
+    }
+}
+
+/// Keeps a statement's failure in `slot`, and passes on one that ends the session.
+fn recorded<T>(result: Result<T>, slot: &mut Option<String>) -> Result<Option<T>> {
+    match result {
+        Ok(value) => Ok(Some(value)),
+        Err(error) if error.ends_session() => Err(error),
+        Err(error) => {
+            *slot = Some(error.to_string());
+            Ok(None)
+        }
+    }
+}
+
+fn add_execution(query: &mut Query, Fetched { elapsed, mut result }: Fetched, iteration: u32, warmup: bool) {
+    let (phase, stream, time_ms) = (query.phase, query.stream, milliseconds(elapsed));
+    query.executions.push(Execution { phase, stream, iteration, warmup, time_ms, rows: result.rows });
+    // Rows that differ within one run cannot tell anything about another run.
+    if query.result.as_ref().is_some_and(|earlier| *earlier != result) {
+        result.digest = None;
+    }
+    query.result = Some(result);
+}
+
+fn milliseconds(elapsed: std::time::Duration) -> f64 {
+    elapsed.as_nanos() as f64 / 1e6
+}

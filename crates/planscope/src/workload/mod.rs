@@ -1,0 +1,86 @@
+//! The queries to run: a `.sql` file, or a folder of them.
+
+mod parse;
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use planscope_core::run::{Location, names_match};
+use planscope_core::{Query, Statement};
+
+use crate::{Error, Result, files};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Workload {
+    pub entries: Vec<Entry>,
+}
+
+/// One statement of a workload.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Entry {
+    pub id: String,
+    pub statement: Statement,
+    pub source: Option<Location>,
+    /// How often the application runs it.
+    pub calls: Option<u64>,
+}
+
+impl Workload {
+    /// Reads a file or a folder, by the rules for quotes and comments of `platform`.
+    pub fn load(path: &Path, platform: &str) -> Result<Self> {
+        let mut entries = Vec::new();
+        for file in sql_files(path)? {
+            entries.extend(parse::entries(&files::read_text(&file)?, &file, &files::id_of(&file, path), platform)?);
+        }
+        if entries.is_empty() {
+            return Err(Error::file(path, "it holds no SQL statement. A workload is a .sql file or a folder of them"));
+        }
+        ensure_distinct(&entries)?;
+        Ok(Self { entries })
+    }
+
+    /// Only the queries with these ids, in the workload's order; all of them if none is named.
+    pub fn select(&self, ids: &[String]) -> Result<Self> {
+        let mut wanted = vec![ids.is_empty(); self.entries.len()];
+        for id in ids {
+            wanted[self.position(id)?] = true;
+        }
+        let entries = self.entries.iter().zip(wanted).filter(|(_, wanted)| *wanted).map(|(entry, _)| entry.clone());
+        Ok(Self { entries: entries.collect() })
+    }
+
+    fn position(&self, id: &str) -> Result<usize> {
+        let ids = || self.entries.iter().map(|entry| entry.id.as_str());
+        let found = ids().position(|known| known == id).or_else(|| ids().position(|known| names_match(known, id)));
+        found.ok_or_else(|| Error::unknown("query", id, ids()))
+    }
+}
+
+/// `path` itself, or the `.sql` files below it.
+pub(crate) fn sql_files(path: &Path) -> Result<Vec<std::path::PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    Ok(files::files_under(path)?.into_iter().filter(|file| files::has_extension(file, "sql")).collect())
+}
+
+/// Ids become file names, which some file systems compare without case.
+fn ensure_distinct(entries: &[Entry]) -> Result<()> {
+    let mut seen = HashMap::new();
+    for entry in entries {
+        if let Some(first) = seen.insert(entry.id.to_lowercase(), entry) {
+            let at =
+                |entry: &Entry| entry.source.as_ref().map(|at| format!("{}:{}", at.file, at.line)).unwrap_or_default();
+            let (id, first, second) = (&entry.id, at(first), at(entry));
+            return Err(Error::usage(format!("two queries are named `{id}`, at {first} and {second}. Rename one")));
+        }
+    }
+    Ok(())
+}
+
+impl From<&Entry> for Query {
+    fn from(entry: &Entry) -> Self {
+        let Entry { id, statement, source, calls } = entry.clone();
+        Self { id, statement, source, calls, ..Self::default() }
+    }
+}
