@@ -35,6 +35,8 @@ const UNREPEATABLE: &str = "now today current_date current_time current_timestam
                             current_localtime current_localtimestamp get_current_time get_current_timestamp \
                             transaction_timestamp txid_current ago tablesample";
 
+const PARSER_ERROR: &str = "Parser Error";
+
 pub enum Finding {
     Read,
     Write(String),
@@ -111,13 +113,13 @@ pub fn ensure_single(connection: &mut Connection, sql: &str) -> Result<()> {
     if !sql.contains(';') {
         return Ok(());
     }
-    // An unknown format fails after parsing, and before any of the altered statement is bound.
-    let probe = format!("EXPLAIN (FORMAT planscope_probe) {}", sql.replace(';', ",,"));
-    match connection.prepare(&probe).map_err(without_excerpt) {
-        Err(Error::Statement(message)) if message.contains("planscope_probe") => Ok(()),
-        Err(Error::Statement(message)) => {
+    let probe = format!("EXPLAIN {}", sql.replace(';', ",,"));
+    match super::read_only(connection, |connection| connection.prepare(&probe)).map_err(without_excerpt) {
+        Err(Error::Statement(message)) if message.starts_with(PARSER_ERROR) => {
             Err(Error::Statement(format!("DuckDB does not read this as one statement. {message}")))
         }
+        // It parsed, and the altered strings may well not bind.
+        Err(Error::Statement(_)) => Ok(()),
         other => other,
     }
 }
@@ -129,7 +131,7 @@ fn explain(connection: &mut Connection, text: &Text) -> Result<Explained> {
         // Only a query parses in brackets.
         match stages(connection, &format!("({sql}\n)")) {
             Ok([bound, _, physical]) => return Ok(Explained { bound, chosen: Some(physical), is_query: true }),
-            Err(Error::Statement(message)) if message.starts_with("Parser Error") => {}
+            Err(Error::Statement(message)) if message.starts_with(PARSER_ERROR) => {}
             Err(Error::Statement(message)) if message.contains("read-only mode") => refusal = Some(message),
             Err(other) => return Err(other),
         }

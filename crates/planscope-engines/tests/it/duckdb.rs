@@ -31,15 +31,15 @@ impl Shop {
              CREATE MACRO next_number() AS nextval('numbers');
              CREATE VIEW recent AS SELECT * FROM orders WHERE id > 4000;
              CREATE VIEW stamped AS SELECT id, now() AS seen FROM recent;
-             COPY orders TO 'HERE/orders.parquet';
-             COPY orders TO 'HERE/orders.csv'",
+             COPY orders TO './orders.parquet';
+             COPY orders TO './orders.csv'",
         );
         shop.open(Permission::Own).script(&script).unwrap();
         Some(shop)
     }
 
     fn fill(&self, sql: &str) -> String {
-        sql.replace("HERE", self.folder.path().to_str().unwrap())
+        sql.replace("'./", &format!("'{}/", self.folder.path().display()))
     }
 
     fn open_with(&self, options: Options) -> Result<Box<dyn Session>, Error> {
@@ -88,28 +88,28 @@ fn nothing_that_acts_is_a_read_and_no_file_changes() {
             "TRUNCATE orders",
             "WITH old AS (SELECT 1) UPDATE orders SET note = 'x'",
             "WITH gone AS (DELETE FROM orders RETURNING id) SELECT * FROM gone",
-            "COPY orders TO 'HERE/first.csv'; SELECT 1",
-            "SELECT 1; COPY orders TO 'HERE/second.csv'; SELECT 2",
-            "SELECT 1) ; COPY orders TO 'HERE/third.csv'; (SELECT 2",
-            "/* a /* b */ c */ COPY (SELECT 1) TO 'HERE/out.csv'",
-            "COPY orders TO 'HERE/parts' (FORMAT parquet, PARTITION_BY customer)",
-            "COPY orders FROM 'HERE/orders.csv'",
-            "EXPORT DATABASE 'HERE/export'",
-            "ATTACH 'HERE/other.duckdb'",
-            "INSTALL 'HERE/none.duckdb_extension'",
+            "COPY orders TO './first.csv'; SELECT 1",
+            "SELECT 1; COPY orders TO './second.csv'; SELECT 2",
+            "SELECT 1) ; COPY orders TO './third.csv'; (SELECT 2",
+            "/* a /* b */ c */ COPY (SELECT 1) TO './out.csv'",
+            "COPY orders TO './parts' (FORMAT parquet, PARTITION_BY customer)",
+            "COPY orders FROM './orders.csv'",
+            "EXPORT DATABASE './export'",
+            "ATTACH './other.duckdb'",
+            "INSTALL './none.duckdb_extension'",
             "SET threads = 1",
             "CREATE TEMP TABLE copied AS FROM orders",
-            "EXPLAIN ANALYZE COPY orders TO 'HERE/explained.csv'",
+            "EXPLAIN ANALYZE COPY orders TO './explained.csv'",
             "SELECT nextval('numbers')",
             "SELECT next_number() AS id",
             "SELECT * FROM range(nextval('numbers'))",
             "SELECT * FROM query('SELECT next' || 'val(''numbers'') AS id')",
             "SELECT setseed(0.5) AS seeded",
             "FROM force_checkpoint()",
-            "FROM enable_logging(storage = 'file', storage_path = 'HERE/logs')",
-            "FROM query('FROM enable_logging(storage = ''file'', storage_path = ''HERE/logs'')')",
-            "PIVOT (FROM enable_logging(storage = 'file', storage_path = 'HERE/logs')) ON 1 + Success::INT",
-            "CALL enable_profiling(save_location = 'HERE/profile.json')",
+            "FROM enable_logging(storage = 'file', storage_path = './logs')",
+            "FROM query('FROM enable_logging(storage = ''file'', storage_path = ''./logs'')')",
+            "PIVOT (FROM enable_logging(storage = 'file', storage_path = './logs')) ON 1 + Success::INT",
+            "CALL enable_profiling(save_location = './profile.json')",
         ] {
             let statement = Statement::new(shop.fill(sql));
             let effect = session.inspect(&statement).map(|inspection| inspection.effect);
@@ -149,8 +149,8 @@ fn every_kind_of_query_is_fetched_and_measured() {
     let mut session = shop.open(Permission::ReadOnly);
     for (sql, expected) in [
         ("SELECT count(*) FROM orders", 1),
-        ("FROM 'HERE/orders.parquet' WHERE id < 10", 10),
-        ("FROM read_csv('HERE/orders.csv') WHERE note <> ';' AND id < 3 -- the end;", 3),
+        ("FROM './orders.parquet' WHERE id < 10", 10),
+        ("FROM read_csv('./orders.csv') WHERE note <> ';' AND id < 3 -- the end;", 3),
         ("PIVOT orders ON customer % 2 USING count(*) GROUP BY placed", 300),
         ("DESCRIBE orders", 4),
         ("SELECT [id], {'a': note}, MAP {id: 1.5}, uuid(), NULL, id::HUGEINT, 'a'::ENUM('a') FROM recent", 999),
