@@ -9,6 +9,7 @@ use serde::Serialize;
 use serde_json::ser::{CompactFormatter, Formatter, PrettyFormatter};
 
 use crate::Report;
+use crate::document::is_unprintable;
 
 /// Levels of JSON that are indented, which covers a plan 30 operators deep. Indenting all would take quadratic space.
 const INDENTED_LEVELS: usize = 64;
@@ -61,7 +62,7 @@ pub fn write(report: Report, out: &mut dyn Write) -> io::Result<()> {
         Report::Plans(plans) => {
             value(&plans.iter().map(|(id, plan)| ShownPlan::new(Some(id), plan)).collect::<Vec<_>>(), out)
         }
-        Report::Run(run) => run.write_json(out),
+        Report::Run(run) => run.write_json(Printable(out)),
         Report::Comparison(comparison) => {
             let queries = comparison.queries.iter().map(ShownQuery::new).collect();
             value(&ShownComparison { summary: &comparison.summary, warnings: &comparison.warnings, queries }, out)
@@ -72,8 +73,33 @@ pub fn write(report: Report, out: &mut dyn Write) -> io::Result<()> {
 
 /// Writes any value as an indented document.
 pub fn value(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
-    value.serialize(&mut serde_json::Serializer::with_formatter(&mut *out, ShallowIndent::default()))?;
+    value.serialize(&mut serde_json::Serializer::with_formatter(Printable(out), ShallowIndent::default()))?;
     out.write_all(b"\n")
+}
+
+/// Escapes the unprintable characters that JSON allows in a string. It is given whole pieces of text, never parts.
+struct Printable<'a>(&'a mut dyn Write);
+
+impl Write for Printable<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let left_raw = |c: char| c > '~' && is_unprintable(c);
+        let mut rest = bytes;
+        if bytes.iter().any(|&byte| byte > b'~')
+            && let Ok(text) = str::from_utf8(bytes)
+        {
+            let mut from = 0;
+            for (at, c) in text.char_indices().filter(|&(_, c)| left_raw(c)) {
+                write!(self.0, "{}\\u{:04x}", &text[from..at], u32::from(c))?;
+                from = at + c.len_utf8();
+            }
+            rest = &bytes[from..];
+        }
+        self.0.write_all(rest).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
 
 /// Indents the outer levels, and writes what lies deeper on one line.

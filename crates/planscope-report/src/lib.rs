@@ -1,12 +1,25 @@
 //! Plans, runs and comparisons in each output format.
+//!
+//! A view (in `views`) says what a report holds, as a `Document` of headings, lists, tables and drawings. Text and
+//! Markdown each draw any document, and keep users' text harmless. What several formats say is worded in `words`.
 
+mod ci;
+mod csv;
+mod document;
 mod json;
+mod markdown;
+mod text;
+mod tree;
+mod views;
+mod words;
 
 use std::io::{self, BufWriter, Write};
 
 use planscope_core::limits::with_deep_stack;
 use planscope_core::{Comparison, Plan, QueryComparison, Run};
 use strum::{Display, EnumString};
+
+use document::Document;
 
 /// Something to show.
 #[derive(Clone, Copy, Debug)]
@@ -72,9 +85,61 @@ pub enum Error {
 }
 
 impl Report<'_> {
-    pub fn write(self, _format: Format, _style: &Style, out: &mut dyn Write) -> Result<(), Error> {
+    pub fn write(self, format: Format, style: &Style, out: &mut dyn Write) -> Result<(), Error> {
         let mut out = BufWriter::new(out);
-        with_deep_stack(|| json::write(self, &mut out))?;
+        with_deep_stack(|| self.write_buffered(format, style, &mut out))?;
         Ok(out.flush()?)
+    }
+
+    fn write_buffered(self, format: Format, style: &Style, out: &mut dyn Write) -> Result<(), Error> {
+        let written = match (format, self) {
+            (Format::Json, _) => json::write(self, out),
+            (Format::Text, _) => text::write(&self.document(format, style)?, style.width, out),
+            (Format::Summary, _) => text::write(&self.summary(style)?, style.width, out),
+            (Format::Markdown, _) => {
+                let style = Style { width: markdown::WIDTH, ..style.clone() };
+                let limit = if matches!(self, Self::Comparison(_)) { markdown::COMMENT_BYTES } else { usize::MAX };
+                markdown::write(&self.document(format, &style)?, limit, out)
+            }
+            (Format::Csv, Self::Run(run)) => csv::run(run, out),
+            (Format::Csv, Self::Comparison(comparison)) => csv::comparison(comparison, out),
+            (Format::Junit, Self::Comparison(comparison)) => ci::junit::write(comparison, out),
+            (Format::Sarif, Self::Comparison(comparison)) => ci::sarif::write(comparison, out),
+            (Format::Github, Self::Comparison(comparison)) => ci::github::write(comparison, out),
+            _ => return Err(Error::Unsupported { subject: self.subject(), format }),
+        };
+        Ok(written?)
+    }
+
+    fn document(self, format: Format, style: &Style) -> Result<Document, Error> {
+        Ok(match self {
+            Self::Plan(plan) => views::plan::tree("", plan, style),
+            Self::Plans(plans) => views::plan::each(plans, |id, plan| views::plan::tree(id, plan, style)),
+            Self::Run(run) => views::run::document(run)?,
+            Self::Comparison(comparison) => views::comparison::document(comparison, style, format == Format::Markdown),
+            Self::Query(query) => views::query::document(query, style),
+        })
+    }
+
+    fn summary(self, style: &Style) -> Result<Document, Error> {
+        Ok(match self {
+            Self::Plan(plan) => views::plan::summary("", plan),
+            Self::Plans(plans) => views::plan::each(plans, views::plan::summary),
+            Self::Comparison(comparison) => views::comparison::conclusion(comparison).into(),
+            Self::Query(query) => views::query::summary(query),
+            _ => match self.document(Format::Summary, style)? {
+                whole if whole.conclusion.is_empty() => whole,
+                whole => whole.conclusion.into(),
+            },
+        })
+    }
+
+    fn subject(self) -> &'static str {
+        match self {
+            Self::Plan(_) | Self::Plans(_) => "a plan",
+            Self::Run(_) => "a run",
+            Self::Query(_) => "a single query",
+            _ => "this report",
+        }
     }
 }

@@ -1,0 +1,124 @@
+//! Every query of a comparison: a table, what there is to say about each, and the verdict.
+
+use std::collections::BTreeMap;
+
+use planscope_core::compare::Basis;
+use planscope_core::{Comparison, QueryComparison, Verdict};
+
+use super::query::trees;
+use crate::Style;
+use crate::document::{Block, Column, Document, Item, Line, Table, Tone};
+use crate::words::number::{counted, grouped, short};
+use crate::words::verdict::{self, Measure};
+
+/// Unchanged queries that are still listed one by one. More would push those that matter off the screen.
+const LISTED_UNCHANGED: usize = 30;
+
+/// Changes told for each query. They are ranked by the work that they explain, and `--query-id` tells all.
+const TOLD_CHANGES: usize = 5;
+
+/// Queries named beside a warning that many share.
+const NAMED_QUERIES: usize = 3;
+
+/// With `fold_unchanged`, the unchanged queries get a section of their own.
+pub fn document(comparison: &Comparison, style: &Style, fold_unchanged: bool) -> Document {
+    let (quiet, notable): (Vec<_>, Vec<_>) = comparison.queries.iter().partition(|query| is_quiet(query));
+    let basis = verdict::common_basis(&comparison.queries);
+    let unchanged = counted(quiet.len(), "unchanged query");
+    let mut blocks = Vec::new();
+    if fold_unchanged || quiet.len() > LISTED_UNCHANGED {
+        blocks.push(Block::Table(table(&notable, basis)));
+    } else {
+        blocks.push(Block::Table(table(&[&notable[..], &quiet].concat(), basis)));
+    }
+    if !fold_unchanged && quiet.len() > LISTED_UNCHANGED && !notable.is_empty() {
+        blocks.push(Block::Paragraph(Tone::Dim.of(format!("… and {unchanged}"))));
+    }
+    let told = notable.iter().chain(quiet.iter().filter(|query| query.detail.is_some()));
+    blocks.extend(told.map(|query| section(query, style)));
+    blocks.push(Block::List(shared_warnings(&quiet)));
+    if fold_unchanged {
+        blocks.push(Block::Section(unchanged.into(), vec![Block::Table(table(&quiet, basis))]));
+    }
+    Document { blocks, conclusion: conclusion(comparison) }
+}
+
+fn is_quiet(query: &QueryComparison) -> bool {
+    query.verdict == Verdict::Unchanged && !query.fails_gate && query.changes.is_empty() && query.violations.is_empty()
+}
+
+pub fn conclusion(comparison: &Comparison) -> Vec<Block> {
+    let summary = &comparison.summary;
+    let (sign, tone) = if summary.failing > 0 { ("✗", Tone::Bad) } else { ("✓", Tone::Good) };
+    let basis = verdict::common_basis(&comparison.queries).map(|basis| format!("by {}", verdict::basis(basis)));
+    let context = [verdict::platforms(summary), basis.unwrap_or_default()].map(|text| Tone::Dim.of(text));
+    vec![
+        Block::Heading(tone.of(format!("{sign} {}", verdict::headline(summary)))),
+        Block::Paragraph(Line::dotted([verdict::tally(summary)].into_iter().chain(context))),
+        Block::List(verdict::warnings(&comparison.warnings).collect()),
+    ]
+}
+
+/// The basis has a column only where the queries do not share one, which the conclusion would name.
+fn table(queries: &[&QueryComparison], basis: Option<Basis>) -> Table {
+    let columns = [
+        Column::text("Query"),
+        Column::text("Verdict"),
+        Column::text("Basis").dispensable(1),
+        Column::number("Before"),
+        Column::number("After"),
+        Column::number("Change"),
+        Column::number("Calls").dispensable(3),
+        Column::number("Impact").dispensable(2),
+        Column::number("Similarity").dispensable(4),
+        Column::text("").dispensable(6),
+        Column::number("Type/prop/struct").dispensable(5),
+    ];
+    let rows = queries.iter().map(|query| {
+        let (measure, similarity) = (Measure::of(query), query.similarity);
+        let cell = |tone: Tone, text: Option<String>| tone.of(text.unwrap_or_default());
+        let tone = verdict::sign(query.verdict).1;
+        let mismatches = similarity.map(|similarity| {
+            let (types, properties) = (similarity.type_mismatches, similarity.property_mismatches);
+            format!("{types}/{properties}/{}", similarity.structure_mismatches)
+        });
+        let unexpected = query.fails_gate && tone != Tone::Bad;
+        [
+            Tone::Name.of(&query.id),
+            verdict::label(query.verdict).with(Tone::Bad, if unexpected { " ✗" } else { "" }),
+            cell(Tone::Plain, query.basis.filter(|_| basis.is_none()).map(|basis| basis.to_string())),
+            cell(Tone::Plain, measure.map(|measure| short(measure.before))),
+            cell(Tone::Plain, measure.map(|measure| short(measure.after))),
+            cell(tone, measure.map(Measure::change)),
+            cell(Tone::Plain, query.calls.map(|calls| short(calls as f64))),
+            cell(tone, verdict::impact(query)),
+            cell(Tone::Plain, similarity.map(|similarity| verdict::score(similarity.overall))),
+            cell(Tone::Dim, similarity.map(|similarity| verdict::band(&similarity).into())),
+            cell(Tone::Dim, mismatches),
+        ]
+    });
+    Table::new(columns, rows)
+}
+
+fn section(query: &QueryComparison, style: &Style) -> Block {
+    let place = query.source.as_ref().map(|source| Tone::Dim.of(format!("{}:{}", source.file, source.line)));
+    let title = Line::dotted([verdict::signed_outcome(query), place.unwrap_or_default()]);
+    Block::Section(title, vec![Block::List(verdict::notes(query, TOLD_CHANGES)), trees(query, &style.indented())])
+}
+
+/// Each warning about unchanged queries once, however many of them it concerns.
+fn shared_warnings(quiet: &[&QueryComparison]) -> Vec<Item> {
+    let mut concerned: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for query in quiet.iter().filter(|query| query.detail.is_none()) {
+        query.warnings.iter().for_each(|warning| concerned.entry(warning).or_default().push(&query.id));
+    }
+    let item = |(warning, ids): (&str, Vec<&str>)| {
+        let (named, others) = ids.split_at(ids.len().min(NAMED_QUERIES));
+        let mut text = Tone::Name.of(named.join(", "));
+        if !others.is_empty() {
+            text.push(Tone::Plain, format!(" and {} more", grouped(others.len() as u64)));
+        }
+        Item::new(Tone::Warn.of("warning"), text.plain(": ").plain(warning))
+    };
+    concerned.into_iter().map(item).collect()
+}

@@ -1,0 +1,16 @@
+//! What each report says, as a [`Document`](crate::document::Document) that text and Markdown both draw.
+
+pub mod comparison;
+pub mod plan;
+pub mod query;
+pub mod run;
+
+use crate::Style;
+use crate::text::SECTION_INDENT;
+
+impl Style {
+    /// The style for what is drawn inside a section.
+    fn indented(&self) -> Self {
+        Self { width: self.width.saturating_sub(SECTION_INDENT), ..self.clone() }
+    }
+}
