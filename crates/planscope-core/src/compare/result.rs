@@ -13,6 +13,39 @@ pub struct Pair<T> {
     pub after: T,
 }
 
+impl<T> Pair<T> {
+    pub fn map<U>(self, mut convert: impl FnMut(T) -> U) -> Pair<U> {
+        Pair { before: convert(self.before), after: convert(self.after) }
+    }
+
+    pub fn as_ref(&self) -> Pair<&T> {
+        Pair { before: &self.before, after: &self.after }
+    }
+
+    pub fn zip<U>(self, other: Pair<U>) -> Pair<(T, U)> {
+        Pair { before: (self.before, other.before), after: (self.after, other.after) }
+    }
+
+    pub fn differs(&self) -> bool
+    where
+        T: PartialEq,
+    {
+        self.before != self.after
+    }
+
+    /// Each side with the word for its run.
+    pub(super) fn named(self) -> [(&'static str, T); 2] {
+        [("earlier", self.before), ("later", self.after)]
+    }
+}
+
+impl<T> Pair<Option<T>> {
+    /// The pair, if neither side is missing.
+    pub fn both(self) -> Option<Pair<T>> {
+        Some(Pair { before: self.before?, after: self.after? })
+    }
+}
+
 /// Two runs compared.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Comparison {
@@ -54,6 +87,9 @@ pub struct QueryComparison {
     pub cost: Option<Pair<f64>>,
     #[serde(skip_serializing_if = "is_default")]
     pub time: Option<Pair<Timing>>,
+    /// Present when both sides were timed at least twice.
+    #[serde(skip_serializing_if = "is_default")]
+    pub time_change: Option<TimeChange>,
     #[serde(skip_serializing_if = "is_default")]
     pub similarity: Option<Similarity>,
     /// The one that explains the most work comes first.
@@ -61,6 +97,9 @@ pub struct QueryComparison {
     pub causes: Vec<Cause>,
     /// What a reader should know beside the verdict: empty tables, another result, slower at equal work.
     pub warnings: Vec<String>,
+    /// The verdict rests on empty tables or missing statistics, which a warning names.
+    #[serde(skip_serializing_if = "is_default")]
+    pub doubtful: bool,
     pub violations: Vec<Violation>,
     /// Why the verdict is `failed`.
     #[serde(skip_serializing_if = "is_default")]
@@ -109,6 +148,14 @@ pub struct Timing {
     pub max_ms: f64,
 }
 
+/// The later run time as a multiple of the earlier, with its 95% confidence interval.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct TimeChange {
+    pub ratio: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
 /// How alike two plans are. Scores run from 0 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Similarity {
@@ -120,6 +167,18 @@ pub struct Similarity {
     pub type_mismatches: usize,
     pub property_mismatches: usize,
     pub structure_mismatches: usize,
+}
+
+impl Similarity {
+    /// The overall score in words.
+    pub fn band(&self) -> &'static str {
+        match self.overall {
+            0.95.. => "nearly identical",
+            0.75.. => "very similar",
+            0.5.. => "somewhat similar",
+            _ => "different",
+        }
+    }
 }
 
 /// One difference between two plans. An event of two kinds gives two changes with one message.

@@ -1,7 +1,9 @@
 //! The expressions inside plans. No SQL parser reads them, so a small lexer serves every dialect.
 
+mod canonical;
 mod lexer;
 mod split;
 
+pub use canonical::{Canonical, canonical, columns, mask_literals};
 pub use lexer::{Kind, Token, lex};
 pub use split::{conjuncts, enclosed, split_list, unquote, unwrap_parens};

@@ -1,12 +1,16 @@
 //! The one tree that every dialect is read into, and what is derived from it.
 
+mod findings;
 mod fingerprint;
+pub(crate) mod flat;
 mod node;
 mod op;
+pub(crate) mod scope;
 mod work;
 
 use serde::{Deserialize, Serialize};
 
+pub use findings::{Finding, FindingKind};
 pub use fingerprint::Fingerprints;
 pub use node::{Actual, Estimate, Node, Properties};
 pub use op::{Access, JoinMethod, JoinType, Op, Role};

@@ -88,6 +88,9 @@ pub struct Node {
     /// The per-worker half of an aggregate, sort or limit, which a node above completes.
     #[serde(skip_serializing_if = "is_default")]
     pub partial: bool,
+    /// Parallel workers share this node's rows out, where otherwise each would handle all of them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub parallel: bool,
     /// Parallel workers planned beneath this node.
     #[serde(skip_serializing_if = "is_default")]
     pub workers: Option<u32>,

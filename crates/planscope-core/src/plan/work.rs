@@ -2,8 +2,18 @@
 
 use serde::Serialize;
 
-use super::Plan;
+use super::flat::Flat;
+use super::{Access, JoinMethod, Op, Plan};
 use crate::is_default;
+
+/// Row operations that one page touch is worth. With it, work ranks the Join Order Benchmark's queries as time does.
+const PAGE_WEIGHT: u64 = 8;
+
+/// Cells that are worth one row operation. One more column in a narrow scan is then no regression, and five are.
+const CELLS_PER_ROW: u64 = 4;
+
+/// Comparisons that are worth one row operation: comparing two keys in memory is cheaper than passing a row on.
+const COMPARISONS_PER_ROW: f64 = 4.0;
 
 /// What an execution cost, in units that repeat.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -19,16 +29,112 @@ pub struct Work {
     pub total: u64,
 }
 
+impl Work {
+    /// Cells stand in for pages where an engine counts none, as column stores do not.
+    pub fn new(pages: Option<u64>, rows: u64, cells: Option<u64>) -> Self {
+        let read = pages.map_or(cells.unwrap_or(0) / CELLS_PER_ROW, |pages| pages.saturating_mul(PAGE_WEIGHT));
+        Self { pages, rows, cells, total: rows.saturating_add(read) }
+    }
+
+    /// The work of several nodes together, if any was measured.
+    pub(crate) fn sum(parts: impl IntoIterator<Item = Option<Self>>) -> Option<Self> {
+        let add = |a: Option<u64>, b: Option<u64>| a.into_iter().chain(b).reduce(u64::saturating_add);
+        let both =
+            |a: Self, b: Self| Self::new(add(a.pages, b.pages), a.rows.saturating_add(b.rows), add(a.cells, b.cells));
+        parts.into_iter().flatten().reduce(both)
+    }
+}
+
 impl Plan {
     /// The whole statement's work, if it was measured.
     pub fn work(&self) -> Option<Work> {
-        let rows = self.counters.rows?;
-        let pages = self.counters.pages;
-        Some(Work { pages, rows, cells: None, total: rows + 8 * pages.unwrap_or(0) })
+        let nodes = Work::sum(self.work_by_node());
+        let rows = self.counters.rows.or(nodes.map(|work| work.rows))?;
+        let nodes = nodes.unwrap_or_default();
+        Some(Work::new(self.counters.pages.or(nodes.pages), rows, nodes.cells))
     }
 
     /// Each node's own work, in the order of [`Plan::nodes`].
     pub fn work_by_node(&self) -> Vec<Option<Work>> {
-        self.nodes().map(|_| None).collect()
+        let flat = Flat::new(self);
+        let copies = copies(&flat);
+        let own_work = |id: usize| {
+            let (node, actual) = (&flat[id], flat[id].actual?);
+            let columns = if node.op == Op::Scan { node.projections.len() } else { 0 };
+            let cells = (columns > 0).then_some((actual.rows * columns as f64) as u64);
+            Some(Work::new(actual.own_pages, (row_operations(&flat, id) / copies[id]).round() as u64, cells))
+        };
+        flat.ids().map(own_work).collect()
     }
+}
+
+fn rows(flat: &Flat, id: usize) -> f64 {
+    flat[id].actual.map_or(0.0, |actual| actual.rows)
+}
+
+fn loops(flat: &Flat, id: usize) -> Option<f64> {
+    flat[id].actual?.loops
+}
+
+/// The rows that a node produced or discarded, and the operations that those counts hide.
+fn row_operations(flat: &Flat, id: usize) -> f64 {
+    let node = &flat[id];
+    let (produced, removed) = node.actual.map_or((0.0, 0.0), |actual| (actual.rows, actual.rows_removed));
+    let consumed = || flat.inputs(id).map(|input| rows(flat, input)).sum::<f64>();
+    let runs = loops(flat, id).unwrap_or(1.0).max(1.0);
+    let counted = produced + removed;
+    let operations = match (node.op, flat.join_sides(id)) {
+        // Engines add and drop these freely, and they hand rows on without touching them.
+        (Op::Project | Op::Output | Op::Subquery | Op::Union | Op::Cte | Op::Limit, _) => removed,
+        (Op::Sort, _) => {
+            let is_top_n = node.limit.is_some() || flat.consumer(id).is_some_and(|above| above.op == Op::Limit);
+            let sorted = consumed().max(produced) / runs;
+            counted + runs * sorting(sorted, if is_top_n { produced / runs } else { sorted })
+        }
+        (Op::Aggregate, _) if !node.group_keys.is_empty() => counted + consumed(),
+        (_, Some((outer, inner))) => {
+            let (outer_rows, inner_rows) = (rows(flat, outer), rows(flat, inner));
+            // An inner side that counts its loops, or is searched for each row, has counted the pairs already.
+            let hides_pairs = loops(flat, inner).is_none() && flat[inner].access != Some(Access::Search);
+            match node.join_method {
+                Some(JoinMethod::NestedLoop) if hides_pairs => counted.max(outer_rows * inner_rows),
+                Some(JoinMethod::Hash) if flat[inner].op != Op::Hash => counted + inner_rows,
+                Some(JoinMethod::Range) => counted + sorting(outer_rows, outer_rows) + sorting(inner_rows, inner_rows),
+                _ => counted,
+            }
+        }
+        _ => counted,
+    };
+    // Starting again costs something even when it finds nothing.
+    operations + runs - 1.0
+}
+
+/// Row operations to find the first `kept` of `rows` in order. Each row is compared with the last one kept, and those
+/// that displace it go through a heap.
+fn sorting(rows: f64, kept: f64) -> f64 {
+    let kept = kept.max(1.0);
+    let heaped = kept * (1.0 + (rows / kept).max(1.0).ln());
+    (rows + heaped * kept.log2()) / COMPARISONS_PER_ROW
+}
+
+/// How many workers each did all of a node's work. In a parallel join whose inner side is not shared out, every worker
+/// builds that side for itself. It counts once, so that work does not depend on how many workers were free.
+fn copies(flat: &Flat) -> Vec<f64> {
+    let mut shared_out: Vec<_> = flat.ids().map(|id| flat[id].parallel).collect();
+    for id in flat.ids().rev() {
+        shared_out[id] |= flat.inputs(id).any(|input| shared_out[input]);
+    }
+    let mut copies = vec![1.0; shared_out.len()];
+    for id in flat.ids() {
+        if let Some((outer, inner)) = flat.join_sides(id)
+            && flat[id].join_method != Some(JoinMethod::NestedLoop)
+            && (shared_out[outer] && !shared_out[inner])
+            && let Some(gather) = flat.ancestors(id).find(|&above| flat[above].op == Op::Exchange)
+        {
+            let workers = loops(flat, inner).unwrap_or(1.0) / loops(flat, gather).unwrap_or(1.0).max(1.0);
+            let planned = flat[gather].workers.map_or(1.0, |workers| f64::from(workers) + 1.0);
+            copies[flat.subtree(inner)].fill(workers.min(planned).max(1.0));
+        }
+    }
+    copies
 }

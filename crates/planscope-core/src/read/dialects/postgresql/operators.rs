@@ -7,6 +7,7 @@ pub fn node(name: &str) -> Node {
     let mut node = Node::new(op(name), name);
     let bare = bare(name);
     node.partial = name.contains("Partial ");
+    node.parallel = name.starts_with("Parallel ");
     node.covering = bare == "Index Only Scan";
     node.access = (node.op == Op::Scan).then_some(Access::Scan);
     (node.join_method, node.join_type) = join(bare).unzip();
