@@ -67,6 +67,7 @@ pub fn write(report: Report, out: &mut dyn Write) -> io::Result<()> {
             let queries = comparison.queries.iter().map(ShownQuery::new).collect();
             value(&ShownComparison { summary: &comparison.summary, warnings: &comparison.warnings, queries }, out)
         }
+        Report::Platforms(platforms) => value(&platforms, out),
         Report::Query(query) => value(&ShownQuery::new(query), out),
     }
 }

@@ -20,6 +20,7 @@ use planscope_core::{Comparison, Plan, QueryComparison, Run};
 use strum::{Display, EnumString};
 
 use document::Document;
+pub use views::platforms::PlatformStatus;
 
 /// Something to show.
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +35,8 @@ pub enum Report<'a> {
     Comparison(&'a Comparison),
     /// One query in depth, for `diff` and `compare --query-id`.
     Query(&'a QueryComparison),
+    /// Which platforms are ready, for `platforms`.
+    Platforms(&'a [PlatformStatus]),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString)]
@@ -118,6 +121,7 @@ impl Report<'_> {
             Self::Run(run) => views::run::document(run)?,
             Self::Comparison(comparison) => views::comparison::document(comparison, style, format == Format::Markdown),
             Self::Query(query) => views::query::document(query, style),
+            Self::Platforms(platforms) => views::platforms::document(platforms),
         })
     }
 

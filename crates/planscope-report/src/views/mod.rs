@@ -2,6 +2,7 @@
 
 pub mod comparison;
 pub mod plan;
+pub mod platforms;
 pub mod query;
 pub mod run;
 
