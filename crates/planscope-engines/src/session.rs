@@ -64,6 +64,10 @@ pub enum Effect {
     },
     /// It has a generic plan, and placeholders without values.
     Unbound,
+    /// It has a plan, and cannot run without code that only the application has, such as a collation.
+    PlanOnly {
+        reason: String,
+    },
     /// It has no plan, as DDL and maintenance commands have none.
     Utility {
         reason: String,

@@ -9,13 +9,14 @@ mod framing;
 mod indented;
 mod inline;
 pub(crate) mod json;
+mod loops;
 mod numbers;
 mod stacked;
 mod table;
 
 use std::borrow::Cow;
 
-pub use dialects::{DIALECTS, Dialect};
+pub use dialects::{DIALECTS, Dialect, sqlite};
 pub use error::ReadError;
 
 use crate::Plan;

@@ -13,7 +13,7 @@ mod redshift;
 mod singlestore;
 mod snowflake;
 mod spark;
-mod sqlite;
+pub mod sqlite;
 mod sqlserver;
 mod synapse;
 mod trino;
