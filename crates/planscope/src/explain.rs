@@ -18,7 +18,7 @@ pub fn explain(session: &mut dyn Session, statement: &Statement, analyze: bool) 
             return Err(Error::usage(format!("the statement has no plan: {reason}. Give a query")));
         }
         Effect::Read(read) if analyze => session.measure(&read)?,
-        Effect::Write { reason } if analyze => return Err(not_run(&reason)),
+        Effect::Write { reason } | Effect::PlanOnly { reason } if analyze => return Err(not_run(&reason)),
         Effect::Unbound if analyze => return Err(not_run(run::UNBOUND)),
         _ => session.plan(&statement)?,
     })

@@ -40,7 +40,7 @@ impl Passes<'_> {
             let runs_as_write = match &inspection.effect {
                 Effect::Read(_) => false,
                 Effect::Write { .. } | Effect::Utility { .. } if self.options.allow_writes => true,
-                Effect::Write { reason } | Effect::Utility { reason } => {
+                Effect::Write { reason } | Effect::PlanOnly { reason } | Effect::Utility { reason } => {
                     query.not_executed = Some(reason.clone());
                     false
                 }

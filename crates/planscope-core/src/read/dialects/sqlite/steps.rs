@@ -1,6 +1,7 @@
 //! The lines of a plan and how they nest, whichever way they were printed.
 
 use crate::read::indented::{Branch, Indented, margin};
+use crate::read::table::Table;
 use crate::read::{ReadError, Source, json};
 
 const HEADING: &str = "QUERY PLAN";
@@ -56,7 +57,8 @@ pub(super) fn recognises(source: &Source) -> bool {
                 }
             })
         }
-        Source::Xml(_) => false,
+        Source::Table(table) => table_rows(table).next().is_some_and(|row| opens_step(row.detail)),
+        _ => false,
     }
 }
 
@@ -69,7 +71,8 @@ pub(super) fn of_source<'a>(source: &'a Source) -> Result<Vec<Vec<Step<'a>>>, Re
             let lines: Vec<_> = text.lines().collect();
             lines.split(|line| is_heading(line)).map(of_lines).collect::<Result<_, _>>()?
         }
-        Source::Xml(_) => Vec::new(),
+        Source::Table(table) => vec![of_rows(table_rows(table))?],
+        _ => Vec::new(),
     };
     plans.retain(|steps| !steps.is_empty());
     Ok(plans)
@@ -163,4 +166,11 @@ fn row(line: &str) -> Option<Row<'_>> {
 fn json_row<'a>(value: &'a json::Value) -> Option<Row<'a>> {
     let number = |key: &str| value.as_object()?.get(key).and_then(json::number).map(|number| number as i64);
     Some(Row { id: number("id")?, parent: number("parent")?, detail: value.as_object()?.get("detail")?.as_str()? })
+}
+
+fn table_rows(table: &Table) -> impl Iterator<Item = Row<'_>> {
+    table.rows.iter().filter_map(|row| {
+        let number = |name| table.cell(row, name).and_then(|cell| cell.parse().ok()).unwrap_or(0);
+        Some(Row { id: number("id"), parent: number("parent"), detail: table.cell(row, "detail")? })
+    })
 }
