@@ -1,4 +1,116 @@
-use crate::Platform;
+//! SQLite, compiled in.
 
-pub const PLATFORM: Platform =
-    Platform { name: "sqlite", schemes: &["sqlite"], open: |_, _| todo!(), readiness: |_| todo!() };
+mod catalog;
+mod database;
+mod describe;
+mod errors;
+mod explain;
+mod file;
+mod guard;
+mod program;
+mod settings;
+mod size;
+mod sources;
+mod stubs;
+mod vfs;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use planscope_core::run::Relation;
+use planscope_core::{Plan, Statement};
+
+use crate::{Error, Fetched, Inspection, Options, Permission, Platform, Read, Readiness, Result, Session};
+use database::Database;
+use file::Unlocked;
+
+pub const PLATFORM: Platform = Platform {
+    name: "sqlite",
+    schemes: &["sqlite", "sqlite3"],
+    open: |target, options| Ok(Box::new(Sqlite::open(target.path(), options)?)),
+    readiness: |_| Readiness::Ready(format!("SQLite {}, built in", rusqlite::version())),
+};
+
+struct Sqlite {
+    database: Database,
+    path: PathBuf,
+    unlocked: Option<Unlocked>,
+}
+
+impl Sqlite {
+    fn open(path: &Path, options: &Options) -> Result<Self> {
+        settings::pragmas(&options.settings)?;
+        let opened = file::open(path, options.permission).and_then(|(connection, unlocked)| {
+            Ok(Self { database: Database::over(connection, options)?, path: path.to_owned(), unlocked })
+        });
+        opened.map_err(|error| errors::of_opening(&error, path))
+    }
+
+    /// Runs `job` on the database as it is now.
+    fn current<T>(&mut self, mut job: impl FnMut(&Database) -> Result<T>) -> Result<T> {
+        if self.is_stale() {
+            *self = Self::open(&self.path, &self.database.options)?;
+        }
+        let outcome = self.database.refresh().and_then(|()| job(&self.database));
+        if !self.is_stale() {
+            return outcome;
+        }
+        // An application woke up meanwhile, so only locks make a read safe.
+        let options = &self.database.options;
+        let locked = file::open_locked(&self.path, options.permission).and_then(|file| Database::over(file, options));
+        (self.database, self.unlocked) = (locked.map_err(|error| errors::of_opening(&error, &self.path))?, None);
+        job(&self.database)
+    }
+
+    fn is_stale(&self) -> bool {
+        self.unlocked.as_ref().is_some_and(Unlocked::is_stale)
+    }
+
+    fn require(&self, permission: Permission, refusal: &str) -> Result<()> {
+        if self.database.options.permission >= permission { Ok(()) } else { Err(Error::Refused(refusal.into())) }
+    }
+}
+
+impl Session for Sqlite {
+    fn platform(&self) -> &'static str {
+        PLATFORM.name
+    }
+
+    fn engine_version(&self) -> &str {
+        rusqlite::version()
+    }
+
+    fn inspect(&mut self, statement: &Statement) -> Result<Inspection> {
+        self.current(|database| database.inspect(statement))
+    }
+
+    fn plan(&mut self, statement: &Statement) -> Result<Plan> {
+        self.current(|database| database.plan(statement))
+    }
+
+    fn fetch(&mut self, read: &Read) -> Result<Fetched> {
+        self.current(|database| database.fetch(read))
+    }
+
+    fn measure(&mut self, read: &Read) -> Result<Plan> {
+        self.current(|database| database.measure(read))
+    }
+
+    fn write(&mut self, statement: &Statement) -> Result<Fetched> {
+        self.require(Permission::Write, "the database is open read-only. --allow-writes lets statements change it")?;
+        self.current(|database| database.write(statement))
+    }
+
+    fn script(&mut self, sql: &str) -> Result<()> {
+        self.require(Permission::Own, "planscope runs scripts only on a database that it made")?;
+        self.current(|database| database.checked(database.connection.execute_batch(sql)))
+    }
+
+    fn settings(&mut self) -> Result<BTreeMap<String, String>> {
+        self.current(|database| database.checked(settings::current(&database.connection)))
+    }
+
+    fn describe(&mut self, keys: &[String]) -> Result<Vec<Relation>> {
+        self.current(|database| database.checked(database.describe(keys)))
+    }
+}

@@ -1,0 +1,158 @@
+//! What a statement's FROM clauses name, through views too.
+
+use std::collections::BTreeSet;
+
+use planscope_core::expr::unquote;
+
+use super::catalog::{self, Catalog};
+use crate::sql::{Kind, Token, tokens};
+
+const ENDS_FROM: &str = "SELECT VALUES WITH WHERE GROUP HAVING WINDOW ORDER LIMIT UNION INTERSECT EXCEPT SET RETURNING";
+const JOINS: &str = "ON USING JOIN INNER LEFT RIGHT FULL CROSS NATURAL OUTER INDEXED NOT DEFAULT FROM";
+
+/// One item of a FROM clause. A subquery is named by its alias.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Source {
+    pub name: String,
+    pub alias: Option<String>,
+    pub is_subquery: bool,
+}
+
+#[derive(Default)]
+pub struct Sources {
+    items: Vec<Source>,
+    ctes: Vec<String>,
+    /// The tables and views among them.
+    pub relations: BTreeSet<String>,
+}
+
+impl Sources {
+    pub fn of(sql: &str, catalog: &Catalog) -> Self {
+        let (mut sources, mut pending) = (Self::default(), vec![sql]);
+        while let Some(sql) = pending.pop() {
+            let known = sources.items.len();
+            sources.scan(sql);
+            let named = sources.items[known..].iter().filter(|source| !source.is_subquery);
+            for entry in named.filter_map(|source| catalog.get(&source.name)) {
+                if entry.kind != catalog::Kind::Index
+                    && sources.relations.insert(entry.name.clone())
+                    && entry.kind == catalog::Kind::View
+                {
+                    pending.push(&entry.sql);
+                }
+            }
+        }
+        sources
+    }
+
+    /// The sources that a plan would print as `printed`, in any scope.
+    pub fn printed_as<'a>(&'a self, printed: &'a str) -> impl Iterator<Item = &'a Source> + Clone {
+        self.items.iter().filter(move |source| match &source.alias {
+            Some(alias) => alias.eq_ignore_ascii_case(printed),
+            None => source.name.eq_ignore_ascii_case(printed.strip_prefix("main.").unwrap_or(printed)),
+        })
+    }
+
+    /// Whether the statement may compute this source itself.
+    pub fn may_compute(&self, source: &Source) -> bool {
+        source.is_subquery || self.ctes.iter().any(|cte| cte.eq_ignore_ascii_case(&source.name))
+    }
+
+    fn scan(&mut self, sql: &str) {
+        let mut code = tokens("sqlite", sql).unwrap_or_default();
+        code.retain(|token| !token.is_comment());
+        let mut brackets: Vec<Bracket> = Vec::new();
+        let (mut in_from, mut expects_source) = (false, false);
+        for (at, token) in code.iter().enumerate() {
+            let (before, after) = (&code[..at], &code[at + 1..]);
+            let follows = |words| before.last().is_some_and(|previous| previous.is_any(words));
+            let is_source = std::mem::take(&mut expects_source);
+            match token.text {
+                "(" => {
+                    brackets.push(Bracket { at, in_from, is_source });
+                    (in_from, expects_source) = (is_source, is_source);
+                }
+                ")" => {
+                    let Some(bracket) = brackets.pop() else { continue };
+                    in_from = bracket.in_from;
+                    self.note_cte(&code[..bracket.at], after);
+                    if bracket.is_source
+                        && let Some(alias) = alias_in(after)
+                    {
+                        self.items.push(Source { name: alias.clone(), alias: Some(alias), is_subquery: true });
+                    }
+                }
+                "," => expects_source = in_from,
+                _ if token.is_any(ENDS_FROM) => in_from = false,
+                _ if token.is_any("FROM JOIN") && !follows("DISTINCT") => (in_from, expects_source) = (true, true),
+                _ if token.is_any("INTO UPDATE") => expects_source = true,
+                _ if token.is_any("IN") => expects_source = after.first().is_some_and(is_name),
+                _ if token.is_any("AS") => self.note_cte(before, &code[at..]),
+                // A schema's name, or the conflict clause of `UPDATE OR IGNORE t`.
+                _ if token.text == "." || after.first().is_some_and(|next| next.text == ".") => {
+                    expects_source = is_source
+                }
+                _ if token.is_any("OR") || follows("OR") => expects_source = is_source,
+                _ if is_source && is_name(token) => {
+                    self.items.push(Source {
+                        name: name_of(token),
+                        alias: alias_in(past_arguments(after)),
+                        is_subquery: false,
+                    });
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Notes the name that ends `before`, if `after` begins with `AS (` or `AS [NOT] MATERIALIZED`.
+    fn note_cte(&mut self, before: &[Token], after: &[Token]) {
+        if let ([.., name], [keyword, next, ..]) = (before, after)
+            && is_name(name)
+            && keyword.is_any("AS")
+            && (next.text == "(" || next.is_any("NOT MATERIALIZED"))
+        {
+            self.ctes.push(name_of(name));
+        }
+    }
+}
+
+/// An open bracket, and the state outside it.
+struct Bracket {
+    at: usize,
+    in_from: bool,
+    is_source: bool,
+}
+
+/// SQLite takes a string for a name where only a name can stand.
+fn is_name(token: &Token) -> bool {
+    matches!(token.kind, Kind::Word | Kind::QuotedName | Kind::String)
+}
+
+pub fn name_of(token: &Token) -> String {
+    match token.text.strip_prefix('\'').and_then(|text| text.strip_suffix('\'')) {
+        Some(text) => text.replace("''", "'"),
+        None => unquote(token.text).into_owned(),
+    }
+}
+
+fn alias_in(tokens: &[Token]) -> Option<String> {
+    match tokens {
+        [keyword, alias, ..] if keyword.is_any("AS") => Some(name_of(alias)),
+        [alias, ..] if is_name(alias) && !alias.is_any(ENDS_FROM) && !alias.is_any(JOINS) => Some(name_of(alias)),
+        _ => None,
+    }
+}
+
+/// What follows the brackets that `tokens` begin with, if they do.
+pub fn past_arguments<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
+    if tokens.first().is_none_or(|token| token.text != "(") {
+        return tokens;
+    }
+    let mut depth = 0;
+    let close = tokens.iter().position(|token| {
+        depth += i32::from(token.text == "(") - i32::from(token.text == ")");
+        depth == 0
+    });
+    close.map_or(&[], |close| &tokens[close + 1..])
+}
