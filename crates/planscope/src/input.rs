@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use planscope_core::{Query, Run, read};
+use planscope_core::{Plan, Query, ReadError, Run, read};
 use rayon::prelude::*;
 
 use crate::error::InFile;
@@ -24,11 +24,23 @@ pub fn open(path: &Path, platform: Option<&str>) -> Result<Run> {
 
 /// One file's run, or its plans under `id`.
 pub(crate) fn open_file(path: &Path, id: &str, platform: Option<&str>) -> Result<Run> {
+    read_file(path, id, |text| read::plans(text, platform))
+}
+
+/// Like [`open`], but a plan file may hold an excerpt, which can be shown and not compared.
+pub fn open_to_show(path: &Path, platform: Option<&str>) -> Result<Run> {
+    if path.is_dir() {
+        return open(path, platform);
+    }
+    read_file(path, &files::id_of(path, path), |text| read::plans_or_excerpts(text, platform))
+}
+
+fn read_file(path: &Path, id: &str, read: impl Fn(&str) -> Result<Vec<Plan>, ReadError>) -> Result<Run> {
     let text = files::read_text(path)?;
     if Run::is_run_file(&text) {
         return Run::from_json(&text).in_file(path);
     }
-    let plans = read::plans(&text, platform).in_file(path)?;
+    let plans = read(&text).in_file(path)?;
     let count = plans.len();
     Ok(Run::of_plans(plans.into_iter().enumerate().map(|(at, plan)| (files::numbered(id, at, count), plan))))
 }

@@ -30,6 +30,9 @@ pub struct Plan {
     /// Planned with placeholders that had no values, and so never measured.
     #[serde(skip_serializing_if = "is_default")]
     pub generic: bool,
+    /// What an excerpt lacks. Only [`read::plans_or_excerpts`](crate::read::plans_or_excerpts) gives such a plan.
+    #[serde(skip_serializing_if = "is_default")]
+    pub incomplete: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub counters: Counters,
     #[serde(skip_serializing_if = "is_default")]

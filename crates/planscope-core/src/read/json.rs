@@ -7,17 +7,34 @@ use super::ReadError;
 use crate::limits::{self, MAX_DEPTH};
 
 /// A plan's level takes an object and an array, and in some dialects a wrapper or two.
-const MAX_NESTING: usize = 4 * MAX_DEPTH;
+pub const MAX_NESTING: usize = 4 * MAX_DEPTH;
+
+/// Whether `text` begins with an object or a list of them, and not merely with a bracket.
+pub fn begins(text: &str) -> bool {
+    let inside = text.strip_prefix('[').map_or(text, str::trim_ascii_start);
+    let first_key = inside.strip_prefix('{').map(str::trim_ascii_start);
+    first_key.is_some_and(|key| key.is_empty() || key.starts_with('"')) || text.starts_with('[') && inside.is_empty()
+}
+
+/// The value that `text` begins with, and what follows it.
+pub fn first(text: &str) -> Result<(Value<'_>, &str), ReadError> {
+    let (value, rest) = text.split_at(end_of_value(text.as_bytes())?);
+    Ok((parse(value)?, rest))
+}
 
 pub fn deserialize<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, ReadError> {
-    if nests_too_deep(text.as_bytes()) {
-        return Err(ReadError::TooDeep);
+    if memchr::memchr2_iter(b'[', b'{', text.as_bytes()).nth(MAX_NESTING).is_some() {
+        end_of_value(text.as_bytes())?;
     }
+    parse(text)
+}
+
+fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, ReadError> {
     let mut parser = serde_json::Deserializer::from_str(text);
     parser.disable_recursion_limit();
     limits::with_deep_stack(|| T::deserialize(&mut parser)).and_then(|value| parser.end().map(|()| value)).map_err(
         |error| {
-            if error.is_eof() {
+            if error.is_eof() || error.line() == text.trim_ascii_end().lines().count() && !text.ends_with([']', '}']) {
                 ReadError::Truncated(format!("its JSON ends at line {}", error.line()))
             } else {
                 ReadError::Malformed(error.to_string())
@@ -26,22 +43,31 @@ pub fn deserialize<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, ReadError
     )
 }
 
-fn nests_too_deep(bytes: &[u8]) -> bool {
-    if memchr::memchr2_iter(b'[', b'{', bytes).nth(MAX_NESTING).is_none() {
-        return false;
-    }
-    let (mut depth, mut in_string, mut escaped) = (0_usize, false, false);
-    bytes.iter().any(|&byte| {
+/// Where the first bracket closes, or else the end. It refuses nesting that the parser's recursion could not bear.
+fn end_of_value(bytes: &[u8]) -> Result<usize, ReadError> {
+    let (mut at, mut depth) = (0, 0_usize);
+    while let Some(&byte) = bytes.get(at) {
+        at += 1;
         match byte {
-            _ if escaped => escaped = false,
-            b'\\' => escaped = in_string,
-            b'"' => in_string = !in_string,
-            b'[' | b'{' if !in_string => depth += 1,
-            b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
+            b'"' => at = end_of_string(bytes, at),
+            b'[' | b'{' if depth == MAX_NESTING => return Err(ReadError::TooDeep),
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' if depth <= 1 => return Ok(at),
+            b']' | b'}' => depth -= 1,
             _ => {}
         }
-        depth > MAX_NESTING
-    })
+    }
+    Ok(bytes.len())
+}
+
+fn end_of_string(bytes: &[u8], mut at: usize) -> usize {
+    while let Some(&byte) = bytes.get(at) {
+        at += if byte == b'\\' { 2 } else { 1 };
+        if byte == b'"' {
+            break;
+        }
+    }
+    at
 }
 
 /// A number, whether the engine wrote it as one or as a string.

@@ -13,11 +13,14 @@ mod loops;
 mod numbers;
 mod stacked;
 mod table;
+mod whole;
+mod xml;
 
 use std::borrow::Cow;
 
 pub use dialects::{DIALECTS, Dialect, sqlite};
 pub use error::ReadError;
+use framing::Document;
 
 use crate::Plan;
 use crate::limits::{self, MAX_DEPTH, MAX_NODES, MAX_PLAN_BYTES};
@@ -41,17 +44,9 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 
 /// Every plan in `text`. A `platform` settles which dialect it is in.
 pub fn plans(text: &str, platform: Option<&str>) -> Result<Vec<Plan>, ReadError> {
-    if text.len() > MAX_PLAN_BYTES {
-        return Err(ReadError::TooLarge);
-    }
-    let named = platform.map(Dialect::named).transpose()?;
-    limits::with_deep_stack(|| {
-        let mut plans = Vec::new();
-        for document in framing::unframe(text) {
-            plans.extend(read_document(&document, named)?);
-        }
-        if plans.is_empty() { Err(ReadError::NotAPlan) } else { Ok(plans) }
-    })
+    let mut plans = plans_or_excerpts(text, platform)?;
+    let missing = plans.iter_mut().find_map(|plan| plan.incomplete.take());
+    missing.map_or(Ok(plans), |missing| Err(ReadError::Truncated(missing)))
 }
 
 /// The one plan in `text`.
@@ -60,35 +55,86 @@ pub fn plan(text: &str, platform: Option<&str>) -> Result<Plan, ReadError> {
     Ok(plan)
 }
 
-fn read_document(text: &str, named: Option<&Dialect>) -> Result<Vec<Plan>, ReadError> {
-    let source = Source::parse(text)?;
-    let Some(dialect) = named.or_else(|| DIALECTS.iter().find(|dialect| (dialect.recognises)(&source))) else {
-        return Ok(Vec::new());
-    };
-    let mut plans = (dialect.read)(&source)?;
-    for plan in &mut plans {
-        if plan.root.depth() > MAX_DEPTH {
-            return Err(ReadError::TooDeep);
-        }
-        if plan.nodes().count() > MAX_NODES {
-            return Err(ReadError::TooManyNodes);
-        }
-        if plan.raw.is_empty() {
-            text.clone_into(&mut plan.raw);
-        }
+/// Like [`plans`], but lets through a plan that someone shortened on purpose, marked [`Plan::incomplete`].
+/// It is fit to be shown, and not to be compared.
+pub fn plans_or_excerpts(text: &str, platform: Option<&str>) -> Result<Vec<Plan>, ReadError> {
+    if text.len() > MAX_PLAN_BYTES {
+        return Err(ReadError::TooLarge);
     }
-    Ok(plans)
+    let mut reader = Reader { named: platform.map(Dialect::named).transpose()?, plans: Vec::new() };
+    let text = framing::clean(text);
+    limits::with_deep_stack(|| framing::unframe(&text)?.iter().try_for_each(|document| reader.document(document)))?;
+    if reader.plans.is_empty() {
+        return Err(framing::engine_error(&text).map_or(ReadError::NotAPlan, ReadError::EngineError));
+    }
+    Ok(reader.plans)
 }
 
-impl<'a> Source<'a> {
-    fn parse(text: &'a str) -> Result<Self, ReadError> {
-        let start = text.trim_start();
-        if start.trim_start_matches(['[', ' ', '\t', '\r', '\n']).starts_with('{') {
-            json::deserialize(start).map(Self::Json)
-        } else if start.starts_with('<') {
-            roxmltree::Document::parse(start).map(Self::Xml).map_err(|error| ReadError::Malformed(error.to_string()))
-        } else {
-            Ok(Self::Text(text))
+struct Reader {
+    named: Option<&'static Dialect>,
+    plans: Vec<Plan>,
+}
+
+impl Reader {
+    fn document(&mut self, document: &Document) -> Result<(), ReadError> {
+        let Some(table) = &document.table else { return self.text(&document.text, document) };
+        if !self.source(&Source::Table(table), &document.text, document)? {
+            // Some clients put a label beside the plan.
+            table.rows.iter().filter_map(|row| row.last()).try_for_each(|cell| self.text(cell, document))?;
         }
+        Ok(())
+    }
+
+    /// Reads plain text, or one JSON or XML document after another.
+    fn text(&mut self, mut text: &str, document: &Document) -> Result<(), ReadError> {
+        while !text.trim_ascii_start().is_empty() {
+            let start = text.trim_ascii_start();
+            let (source, rest) = if json::begins(start) {
+                json::first(start).map(|(value, rest)| (Source::Json(value), rest))?
+            } else if start.starts_with('<') {
+                xml::first(start).map(|(document, rest)| (Source::Xml(document), rest))?
+            } else {
+                // Words before a document must not be taken for the plan, nor a document for lines of text.
+                let (words, rest) = text.split_at(start_of_markup(text).unwrap_or(text.len()));
+                (Source::Text(words), rest)
+            };
+            self.source(&source, &text[..text.len() - rest.len()], document)?;
+            text = rest;
+        }
+        Ok(())
+    }
+
+    /// Adds the plans in `source`, and says whether it had any.
+    fn source(&mut self, source: &Source, raw: &str, document: &Document) -> Result<bool, ReadError> {
+        let dialect = self.named.or_else(|| DIALECTS.iter().find(|dialect| (dialect.recognises)(source)));
+        let plans = dialect.map_or(Ok(Vec::new()), |dialect| (dialect.read)(source))?;
+        let found = !plans.is_empty();
+        for mut plan in plans {
+            check_size(&plan)?;
+            if plan.raw.is_empty() {
+                raw.clone_into(&mut plan.raw);
+            }
+            if matches!(source, Source::Text(_)) {
+                whole::check(&mut plan, document.closed)?;
+            }
+            plan.execution_time_ms = plan.execution_time_ms.or(document.duration_ms);
+            self.plans.push(plan);
+        }
+        Ok(found)
+    }
+}
+
+/// Where the first line of `text` stands that begins a JSON or XML plan.
+fn start_of_markup(text: &str) -> Option<usize> {
+    let tags = ["<?xml ", "<explain ", "<ShowPlanXML ", "<dsql_query "];
+    let mut starts = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1);
+    starts.find(|&at| json::begins(&text[at..]) || tags.iter().any(|tag| text[at..].starts_with(tag)))
+}
+
+fn check_size(plan: &Plan) -> Result<(), ReadError> {
+    match plan.nodes().count() {
+        nodes if nodes > MAX_NODES => Err(ReadError::TooManyNodes),
+        nodes if nodes > MAX_DEPTH && plan.root.depth() > MAX_DEPTH => Err(ReadError::TooDeep),
+        _ => Ok(()),
     }
 }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use super::Status;
 use super::output::OutputArgs;
+use super::{Status, terminal};
 use crate::report::Report;
 use crate::{Error, Query, Result, input};
 
@@ -34,7 +34,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<Status> {
         let path = self.file.or(self.run).unwrap_or_default();
-        let run = input::open(&path, self.platform.as_deref())?;
+        let run = input::open_to_show(&path, self.platform.as_deref())?;
         let mut queries = match &self.query_id {
             Some(id) => input::find(&run, id)?,
             None => run.queries.iter().collect(),
@@ -46,6 +46,9 @@ impl Args {
         let mut plans = Vec::new();
         for (query, plan) in queries.iter().filter_map(|query| Some((query, query.plan.as_ref()?))) {
             plans.push((query.key(), plan.load()?.into_owned()));
+        }
+        for missing in plans.iter().filter_map(|(_, plan)| plan.incomplete.as_ref()) {
+            terminal::warning(format!("this is only part of a plan, and cannot be compared: {missing}"));
         }
         self.output.write(match plans.as_slice() {
             [] => return Err(Error::file(&path, why_no_plan(queries.first().copied()))),

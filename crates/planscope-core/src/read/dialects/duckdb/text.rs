@@ -66,7 +66,8 @@ fn operator<'a>(drawn: &Drawn<'a>) -> Operator<'a> {
     if drawn.title.is_empty() {
         (operator.name, site) = split_site(lines.first().unwrap_or(&""));
         for (heading, value) in boxes::fields(lines.get(1..).unwrap_or_default()) {
-            let heading = if heading.is_empty() { unprinted_heading(&operator.name).into() } else { Cow::from(heading) };
+            let heading =
+                if heading.is_empty() { unprinted_heading(&operator.name).into() } else { Cow::from(heading) };
             let items = items(&heading, &value);
             operator.details.push((heading, items));
         }

@@ -43,6 +43,15 @@ pub fn op(name: &str) -> Op {
     }
 }
 
+pub fn fewest_inputs(node: &Node) -> usize {
+    match bare(&node.name) {
+        "BitmapAnd" | "BitmapOr" | "Recursive Union" => 2,
+        "Bitmap Heap Scan" | "Subquery Scan" | "ProjectSet" | "Insert" | "Update" | "Delete" | "Merge" => 1,
+        "Append" | "Merge Append" => usize::from(!node.properties.contains_key("Subplans Removed")),
+        _ => node.op.fewest_inputs(),
+    }
+}
+
 /// The name without the words that only say how the operator runs.
 fn bare(name: &str) -> &str {
     let name = name.strip_suffix(" Backward").unwrap_or(name);

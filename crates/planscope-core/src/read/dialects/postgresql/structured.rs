@@ -63,7 +63,7 @@ fn fields<'v, 'a>(value: &'v Value<'a>) -> impl Iterator<Item = (&'v str, &'v Va
     value.as_object().into_iter().flat_map(|object| object.iter())
 }
 
-fn field<'v, 'a>(value: &'v Value<'a>, key: &str) -> Option<&'v Value<'a>> {
+pub fn field<'v, 'a>(value: &'v Value<'a>, key: &str) -> Option<&'v Value<'a>> {
     fields(value).find(|(name, _)| *name == key).map(|(_, value)| value)
 }
 

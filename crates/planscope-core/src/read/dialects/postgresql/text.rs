@@ -4,10 +4,12 @@ use std::borrow::Cow;
 
 use super::draft::{Buffers, Draft, number};
 use super::lines::{self, Kind, Line};
+use super::operators;
 use super::tree::Tree;
 use crate::expr::{lex, unquote};
 use crate::plan::{Op, Plan};
-use crate::read::ReadError;
+use crate::read::indented::margin;
+use crate::read::{ReadError, whole};
 
 /// Details of the whole statement. They are known by name, since a paste often loses its first line's indentation.
 const STATEMENT_KEYS: &[&str] = &[
@@ -41,15 +43,29 @@ pub fn read(text: &str, platform: &str, operator: fn(&str) -> Draft) -> Result<V
             reader.line(line, operator)?;
         }
         let last = &rest[end - 1];
-        if lines::is_unfinished(&last.text) && reader.section.is_none() {
+        if reader.section.is_none() && is_cut(last, &rest[root], &text[last.span.1..]) {
             return Err(ReadError::Truncated("its last line is unfinished".to_owned()));
         }
+        let missing = reader.tree.missing_subplan();
         let mut plan = reader.tree.finish(platform);
+        let short = plan.nodes().find(|node| node.inputs().count() < operators::fewest_inputs(node));
+        plan.incomplete = short.map(whole::lacks_input).or(missing);
         text[rest[first].span.0..last.span.1].clone_into(&mut plan.raw);
         plans.push(plan);
         rest = &rest[end..];
     }
     Ok(plans)
+}
+
+/// Whether a plan's `last` line stops short, or what comes `after` it is the beginning of one more.
+fn is_cut(last: &Line, root: &Line, after: &str) -> bool {
+    let figures = |line: &Line| line.text[lines::title(&line.text).len()..].matches('(').count();
+    let (indent, stump) = margin(after.strip_prefix('\n').unwrap_or_default(), "");
+    lines::is_unfinished(&last.text)
+        || last.kind == Kind::Heading
+        || last.kind == Kind::Child && figures(last) < figures(root)
+        || last.text.trim_ascii_end().ends_with([':', ',', '=']) && last.kind == Kind::Detail
+        || indent > root.indent + 1 && !after[1..].contains('\n') && !stump.contains(':')
 }
 
 /// `Update on partition`, listed without an arrow beneath the operator that modifies the whole table.
@@ -132,7 +148,7 @@ impl<'a> Reader<'a> {
         let flat = self.open.first().is_some_and(|root| root.indent == indent);
         while let [_, .., last] = self.open.as_slice()
             && last.indent >= indent
-            && !(flat && last.inputs < self.tree.drafts[last.at].node.op.fewest_inputs())
+            && !(flat && last.inputs < operators::fewest_inputs(&self.tree.drafts[last.at].node))
         {
             self.open.pop();
         }

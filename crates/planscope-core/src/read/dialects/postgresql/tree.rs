@@ -45,6 +45,17 @@ impl Tree {
         }
     }
 
+    /// A SubPlan that a condition calls and that the plan does not show. They are printed after an operator's inputs.
+    pub fn missing_subplan(&self) -> Option<String> {
+        let shown: HashSet<&str> = self.drafts.iter().filter_map(|draft| draft.subplan.as_deref()).collect();
+        let conditions = self.drafts.iter().flat_map(|draft| draft.node.filters.iter().chain(&draft.node.where_terms));
+        let mut called =
+            conditions.flat_map(|text| expressions::references(text)).map(|name| name.trim_start_matches("hashed "));
+        called
+            .find(|name| name.starts_with("SubPlan ") && !shown.contains(name))
+            .map(|name| format!("its {} is missing", name.escape_debug()))
+    }
+
     pub fn finish(self, platform: &str) -> Plan {
         let Self { mut plan, mut drafts, counts_buffers, serialization } = self;
         drafts.iter_mut().for_each(set_group_keys);

@@ -1,0 +1,95 @@
+//! Results with no rule or border: bare, quoted, or separated by commas, tabs or bars.
+
+use std::borrow::Cow;
+
+use super::{Document, cells, is_plan_column, split_line};
+use crate::read::table::Table;
+
+/// Whether these are the column names of a plan that comes as a table.
+pub fn is_plan_header(names: &[&str]) -> bool {
+    let telling = ["detail", "select_type", "plan_type", "explain_value", "parentOperators", "StmtText", "operation"];
+    names.len() > 1
+        && names
+            .iter()
+            .any(|name| telling.iter().any(|known| known.eq_ignore_ascii_case(name.trim_matches([' ', '"']))))
+}
+
+pub fn read(text: &str) -> Document<'_> {
+    let text = &text[text[..text.len() - text.trim_ascii_start().len()].rfind('\n').map_or(0, |blank| blank + 1)..];
+    let (first, rest) = split_line(text);
+    if !first.starts_with(['[', '{', '<'])
+        && let Some(table) = separated(first, text)
+    {
+        return Document::table(table, text);
+    }
+    // The sqlite3 shell's tree is rooted in its heading.
+    let is_heading = is_plan_column(first.trim_ascii().trim_matches(['"', '\''])) && !rest.starts_with(['|', '`']);
+    Document::text(column(if is_heading { rest } else { text }))
+}
+
+fn separated(first: &str, text: &str) -> Option<Table> {
+    let delimiter = ['\t', '|', ',', ';'].into_iter().find(|&delimiter| {
+        let names: Vec<_> = first.split(delimiter).collect();
+        is_plan_header(&names)
+            && names.iter().all(|name| name.chars().all(|c| c.is_alphanumeric() || "_\" ".contains(c)))
+    })?;
+    let quoted = matches!(delimiter, ',' | ';') || first.starts_with('"');
+    let mut rows = records(text, delimiter as u8, quoted);
+    let header: Vec<_> = rows.next()?.iter().map(|name| name.trim().to_owned()).collect();
+    let rows = rows.map(|row| {
+        let mut cells: Vec<_> = row.iter().map(str::to_owned).collect();
+        // Unquoted, the last column may hold the delimiter.
+        if cells.len() > header.len() {
+            let last = cells.split_off(header.len() - 1).join(&delimiter.to_string());
+            cells.push(last);
+        }
+        cells.resize(header.len(), String::new());
+        cells
+    });
+    Some(Table { rows: rows.collect(), header })
+}
+
+pub fn records(text: &str, delimiter: u8, quoted: bool) -> impl Iterator<Item = csv::StringRecord> {
+    let mut builder = csv::ReaderBuilder::new();
+    builder.has_headers(false).flexible(true).delimiter(delimiter).quoting(quoted);
+    builder.from_reader(text.as_bytes()).into_records().map_while(Result::ok)
+}
+
+/// The text of a single column.
+fn column(text: &str) -> Cow<'_, str> {
+    let first = split_line(text).0.trim_ascii_end();
+    let lines = || text.lines().map(str::trim_ascii_end).filter(|line| !line.is_empty());
+    let all_within = |mark| lines().all(|line| within(line, mark).is_some());
+    let is_markup = first.trim_ascii_start().starts_with(['[', '{', '<']) || first.contains("- Plan:");
+    let marked = match () {
+        () if is_markup && first.ends_with(['+', '↵']) => cells::join(text.lines(), 0).ok(),
+        () if all_within('|') => cells::join(lines().filter_map(|line| within(line, '|')), usize::MAX).ok(),
+        () if all_within('\'') => Some(lines().filter_map(|line| within(line, '\'')).collect::<Vec<_>>().join("\n")),
+        () if first.starts_with('"') && (first.contains("\\\"") || first.contains("\\n")) => {
+            serde_json::from_str(text).ok()
+        }
+        _ => None,
+    };
+    let quoted = || {
+        (!is_markup && (first.starts_with('"') || lines().any(|line| line.starts_with("\" ")))).then(|| unquote(text))
+    };
+    marked.or_else(quoted).or_else(|| cells::unescape_lines(text)).map_or(text.into(), Cow::from)
+}
+
+fn within(line: &str, mark: char) -> Option<&str> {
+    line.strip_prefix(mark)?.strip_suffix(mark)
+}
+
+/// Undoes CSV quoting, and that of older pgAdmins, which did not double the quotes inside a line.
+fn unquote(text: &str) -> String {
+    let is_undoubled =
+        |line: &str| within(line.trim_ascii_end(), '"').is_some_and(|inside| inside.replace("\"\"", "").contains('"'));
+    if text.lines().any(is_undoubled) {
+        return text
+            .lines()
+            .map(|line| within(line.trim_ascii_end(), '"').unwrap_or(line))
+            .collect::<Vec<_>>()
+            .join("\n");
+    }
+    records(text, 0, true).map(|record| record.as_slice().to_owned()).collect::<Vec<_>>().join("\n")
+}
