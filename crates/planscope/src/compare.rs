@@ -124,3 +124,10 @@ impl std::str::FromStr for Increase {
         }
     }
 }
+
+impl<'de> serde::Deserialize<'de> for Increase {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let written = toml::Value::deserialize(deserializer)?;
+        written.as_str().map_or_else(|| written.to_string().parse(), str::parse).map_err(serde::de::Error::custom)
+    }
+}

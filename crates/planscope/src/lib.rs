@@ -18,6 +18,7 @@ pub mod compare;
 mod error;
 pub mod explain;
 mod files;
+pub mod gate;
 pub mod input;
 pub mod run;
 pub mod workload;

@@ -1,5 +1,6 @@
 //! A workload's executions and plans, with what a comparison needs to name a cause.
 
+mod baseline;
 mod file;
 mod query;
 mod relation;

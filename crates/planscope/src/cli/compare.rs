@@ -43,11 +43,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Status> {
-        let keep_plans = match (self.query_id.is_some() || self.output.draws_plans(), self.include_plans) {
-            (true, _) => KeepPlans::All,
-            (false, true) => KeepPlans::Changed,
-            (false, false) => KeepPlans::None,
-        };
+        let keep_plans =
+            if self.query_id.is_some() { KeepPlans::All } else { self.output.plans_to_keep(self.include_plans) };
         let max_time_increase = self.max_time_increase.map(|increase| increase.0);
         let options = compare::Options { keep_plans, max_time_increase, ..self.thresholds.options() };
         let selection = Selection { platform: self.platform.as_deref(), query_id: self.query_id.as_deref() };

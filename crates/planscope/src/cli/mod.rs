@@ -1,9 +1,13 @@
 //! The command line: one file for each command, none with logic of its own.
 
+mod accept;
+mod check;
 mod compare;
 mod connection;
 mod diff;
 mod explain;
+mod gate;
+mod init;
 mod output;
 mod run;
 mod show_plan;
@@ -46,6 +50,9 @@ enum Command {
     Compare(compare::Args),
     Explain(explain::Args),
     Diff(diff::Args),
+    Init(init::Args),
+    Accept(accept::Args),
+    Check(check::Args),
     /// Print a completion script for a shell
     #[command(
         after_help = "Examples:\n  planscope completions bash > ~/.local/share/bash-completion/completions/planscope"
@@ -94,6 +101,9 @@ impl Command {
             Self::Compare(args) => args.run(),
             Self::Explain(args) => args.run(),
             Self::Diff(args) => args.run(),
+            Self::Init(args) => args.run(),
+            Self::Accept(args) => args.run(),
+            Self::Check(args) => args.run(),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "planscope", &mut script);

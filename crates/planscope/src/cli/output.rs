@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anstream::AutoStream;
 
+use crate::compare::KeepPlans;
 use crate::report::{self, Format, Report, Style};
 use crate::{Result, files};
 
@@ -52,9 +53,13 @@ impl FormatArgs {
 }
 
 impl OutputArgs {
-    /// Whether any output draws plans side by side, and so needs them kept.
-    pub fn draws_plans(&self) -> bool {
-        self.destinations().any(|(format, _)| format == Format::Html)
+    /// A page draws every query's plans; the other formats show those that changed, on request.
+    pub fn plans_to_keep(&self, include_plans: bool) -> KeepPlans {
+        match (self.destinations().any(|(format, _)| format == Format::Html), include_plans) {
+            (true, _) => KeepPlans::All,
+            (false, true) => KeepPlans::Changed,
+            (false, false) => KeepPlans::None,
+        }
     }
 
     pub fn write(&self, report: Report) -> Result<()> {
