@@ -9,6 +9,7 @@ mod explain;
 mod gate;
 mod init;
 mod output;
+mod platforms;
 mod run;
 mod show_plan;
 mod terminal;
@@ -53,6 +54,7 @@ enum Command {
     Init(init::Args),
     Accept(accept::Args),
     Check(check::Args),
+    Platforms(platforms::Args),
     /// Print a completion script for a shell
     #[command(
         after_help = "Examples:\n  planscope completions bash > ~/.local/share/bash-completion/completions/planscope"
@@ -104,6 +106,7 @@ impl Command {
             Self::Init(args) => args.run(),
             Self::Accept(args) => args.run(),
             Self::Check(args) => args.run(),
+            Self::Platforms(args) => args.run(),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "planscope", &mut script);

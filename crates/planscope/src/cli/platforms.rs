@@ -1,0 +1,34 @@
+use std::path::PathBuf;
+
+use planscope_engines::{Options, PLATFORMS, Readiness};
+
+use super::Status;
+use super::output::FormatArgs;
+use crate::Result;
+use crate::report::{PlatformStatus, Report};
+
+/// List the platforms, whether each is ready here, and the step that makes it so
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  planscope platforms\n  planscope platforms --driver ./libduckdb.so")]
+pub struct Args {
+    /// Try this DuckDB library
+    #[arg(long, value_name = "PATH")]
+    driver: Option<PathBuf>,
+    #[command(flatten)]
+    format: FormatArgs,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Status> {
+        let options = Options { driver: self.driver, ..Options::default() };
+        let statuses = PLATFORMS.iter().map(|platform| {
+            let (ready, detail) = match platform.readiness(&options) {
+                Readiness::Ready(with) => (true, with),
+                Readiness::Needs(step) => (false, step),
+            };
+            PlatformStatus { name: platform.name, ready, detail, tested: "live" }
+        });
+        self.format.print(Report::Platforms(&statuses.collect::<Vec<_>>()))?;
+        Ok(Status::Fine)
+    }
+}
