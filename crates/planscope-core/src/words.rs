@@ -21,9 +21,13 @@ pub fn count(number: f64) -> String {
     text
 }
 
-/// `1 row`, `1,540 rows`.
+/// `1 row`, `1,540 rows`, `2 queries`.
 pub fn counted(number: f64, noun: &str) -> String {
-    format!("{} {noun}{}", count(number), if number.round() == 1.0 { "" } else { "s" })
+    match noun.strip_suffix("ry") {
+        _ if number.round() == 1.0 => format!("1 {noun}"),
+        Some(stem) => format!("{} {stem}ries", count(number)),
+        None => format!("{} {noun}s", count(number)),
+    }
 }
 
 /// `640 kB`, `12 MB`.

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use planscope_core::compare::{Detail, Pair, Summary};
-use planscope_core::plan::PlanDocument;
+use planscope_core::plan::{Finding, PlanDocument};
 use planscope_core::{Plan, QueryComparison};
 use serde::Serialize;
 use serde_json::ser::{CompactFormatter, Formatter, PrettyFormatter};
@@ -18,6 +18,7 @@ const INDENTED_LEVELS: usize = 64;
 struct ShownPlan<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<&'a str>,
+    findings: Vec<Finding>,
     #[serde(flatten)]
     document: PlanDocument<'a>,
 }
@@ -41,7 +42,7 @@ struct ShownComparison<'a> {
 
 impl<'a> ShownPlan<'a> {
     fn new(id: Option<&'a str>, plan: &'a Plan) -> Self {
-        Self { id, document: plan.document() }
+        Self { id, findings: plan.findings(), document: plan.document() }
     }
 }
 

@@ -6,6 +6,7 @@
 mod ci;
 mod csv;
 mod document;
+mod html;
 mod json;
 mod markdown;
 mod text;
@@ -79,7 +80,7 @@ impl Default for Style {
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("{subject} cannot be written as {format}. Choose text, json or markdown")]
+    #[error("{subject} cannot be written as {format}. Choose text, json, markdown or html")]
     Unsupported { subject: &'static str, format: Format },
     #[error(transparent)]
     Run(#[from] planscope_core::run::RunError),
@@ -94,6 +95,11 @@ impl Report<'_> {
         Ok(out.flush()?)
     }
 
+    /// The HTML report as one element that carries all it needs, for a notebook's `_repr_html_`.
+    pub fn embed(self) -> Result<String, Error> {
+        with_deep_stack(|| Ok(self.page()?.framed()))
+    }
+
     fn write_buffered(self, format: Format, style: &Style, out: &mut dyn Write) -> Result<(), Error> {
         let written = match (format, self) {
             (Format::Json, _) => json::write(self, out),
@@ -104,6 +110,7 @@ impl Report<'_> {
                 let limit = if matches!(self, Self::Comparison(_)) { markdown::COMMENT_BYTES } else { usize::MAX };
                 markdown::write(&self.document(format, &style)?, limit, out)
             }
+            (Format::Html, _) => self.page()?.write(out),
             (Format::Csv, Self::Run(run)) => csv::run(run, out),
             (Format::Csv, Self::Comparison(comparison)) => csv::comparison(comparison, out),
             (Format::Junit, Self::Comparison(comparison)) => ci::junit::write(comparison, out),
@@ -122,6 +129,16 @@ impl Report<'_> {
             Self::Comparison(comparison) => views::comparison::document(comparison, style, format == Format::Markdown),
             Self::Query(query) => views::query::document(query, style),
             Self::Platforms(platforms) => views::platforms::document(platforms),
+        })
+    }
+
+    fn page(self) -> Result<html::Page, Error> {
+        Ok(match self {
+            Self::Plan(plan) => html::plan(plan),
+            Self::Plans(plans) => html::plans(plans),
+            Self::Comparison(comparison) => html::comparison(comparison),
+            Self::Query(query) => html::query(query),
+            _ => html::Page::of_document(&self.document(Format::Html, &Style::default())?),
         })
     }
 

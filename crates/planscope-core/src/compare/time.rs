@@ -10,7 +10,8 @@ const T_95: [f64; 15] = [12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26, 
 const TICK_MS: f64 = 1e-6;
 
 impl Timing {
-    pub(super) fn of(times_ms: &[f64]) -> Option<Self> {
+    /// Absent if nothing was timed.
+    pub fn of(times_ms: &[f64]) -> Option<Self> {
         let mut sorted = times_ms.to_vec();
         sorted.sort_unstable_by(f64::total_cmp);
         let (runs, min_ms, max_ms) = (sorted.len(), *sorted.first()?, *sorted.last()?);

@@ -6,7 +6,7 @@ use std::ops::Range;
 use textwrap::{Options, WordSplitter};
 
 /// What a piece of text is, which each format shows in its own way.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::IntoStaticStr)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum Tone {
     #[default]

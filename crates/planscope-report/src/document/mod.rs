@@ -51,6 +51,16 @@ impl Block {
     }
 }
 
+impl Document {
+    /// The text of the first heading.
+    pub fn title(&self) -> &str {
+        let mut blocks = self.conclusion.iter().chain(&self.blocks);
+        blocks
+            .find_map(|block| if let Block::Heading(line) = block { Some(line.text()) } else { None })
+            .unwrap_or("Report")
+    }
+}
+
 impl From<Vec<Block>> for Document {
     fn from(blocks: Vec<Block>) -> Self {
         Self { blocks, conclusion: Vec::new() }

@@ -5,7 +5,7 @@ use planscope_core::compare::{Change, Pair};
 
 use super::Outline;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum Mark {
     Same,

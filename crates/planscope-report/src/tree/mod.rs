@@ -30,6 +30,9 @@ pub struct Entry<'a> {
     pub work: Option<f64>,
 }
 
+/// A figure's title, and how to get it for a node.
+pub type Figure = (&'static str, fn(&Entry) -> Option<f64>);
+
 impl Entry<'_> {
     /// The rows that the node produced or, if it was not measured, was expected to.
     pub fn rows(&self) -> Option<f64> {
@@ -54,6 +57,17 @@ impl<'a> Outline<'a> {
             }
         }
         Self { total_work: entries.iter().filter_map(|entry| entry.work).sum(), entries }
+    }
+
+    pub fn children(&self, at: usize) -> impl Iterator<Item = usize> {
+        let within = move |child: usize| (child <= at + self.entries[at].descendants).then_some(child);
+        std::iter::successors(within(at + 1), move |&child| within(child + self.entries[child].descendants + 1))
+    }
+
+    /// The best figure that the plan has for what each node took.
+    pub fn effort(&self) -> Option<Figure> {
+        let figures: [Figure; 2] = [("Work", |entry| entry.work), ("Cost", |entry| entry.node.estimate.cost)];
+        figures.into_iter().find(|(_, of)| self.entries.iter().any(|entry| of(entry).is_some()))
     }
 
     /// A node's part in the work of all nodes.

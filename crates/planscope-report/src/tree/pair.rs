@@ -98,11 +98,14 @@ const MOVED: &str = "↕";
 
 fn merged(before: &Half, after: &Half, rows: &[Pair<Option<usize>>], style: &Style) -> Vec<Line> {
     let together = |row: &Pair<Option<usize>>| row.before.and(row.after).is_some_and(|at| after.same(at));
-    let figure = effort(before.outline).filter(|figure| Some(figure.0) == effort(after.outline).map(|figure| figure.0));
+    let figure = match (before.outline.effort(), after.outline.effort()) {
+        (Some(old), Some(new)) if old.0 == new.0 => old,
+        _ => ("Rows", (|entry| entry.rows()) as fn(&Entry) -> _),
+    };
     let mut cells =
         Pair { before: vec![Default::default(); before.len()], after: vec![Default::default(); after.len()] };
     let cell = |half: &Half, at: Option<usize>| {
-        let value = figure.zip(at).and_then(|((_, of), at)| of(&half.outline.entries[at]));
+        let value = at.and_then(|at| figure.1(&half.outline.entries[at]));
         Line::from(value.map(short).unwrap_or_default())
     };
     for row in rows {
@@ -113,19 +116,16 @@ fn merged(before: &Half, after: &Half, rows: &[Pair<Option<usize>>], style: &Sty
             cells.after[at] = vec![cell(before, row.before.filter(|_| together(row))), cell(after, row.after)];
         }
     }
-    let columns = match figure {
-        Some(("Work", _)) => vec![Column::number("Work before"), Column::number(" after")],
-        Some(("Cost", _)) => vec![Column::number("Cost before"), Column::number(" after")],
-        Some(_) => vec![Column::number("Rows before"), Column::number(" after")],
-        None => Vec::new(),
-    };
+    let has_figures = cells.before.iter().chain(&cells.after).flatten().any(|cell| !cell.is_empty());
+    let columns = if has_figures { vec![Column::number("Before"), Column::number(" After")] } else { Vec::new() };
+    let title = if has_figures { format!("Operator, and its {}", figure.0.to_lowercase()) } else { "Operator".into() };
     let canvas = |outline, rows| {
         let figures = Table { columns: columns.clone(), rows };
         Canvas::new(outline, figures, 0, style.width.saturating_sub(MARK), style).stretched()
     };
     let (left, right) = (canvas(before.outline, cells.before), canvas(after.outline, cells.after));
     let (left, right) = Canvas::matched(left, right);
-    let mut lines = vec![Line::from(" ".repeat(MARK)).then(&right.header("Operator (- before, + after)"))];
+    let mut lines = vec![Line::from(" ".repeat(MARK)).then(&right.header(&title))];
     for row in rows {
         if let Some(at) = row.before.filter(|_| !together(row)) {
             lines.extend(before.lines(&left, at, Mark::Removed.sign(), style));
@@ -135,15 +135,6 @@ fn merged(before: &Half, after: &Half, rows: &[Pair<Option<usize>>], style: &Sty
         }
     }
     lines
-}
-
-type Figure = (&'static str, fn(&Entry) -> Option<f64>);
-
-/// The best figure that a plan has for what each node took.
-fn effort(outline: &Outline) -> Option<Figure> {
-    let figures: [Figure; 3] =
-        [("Work", |entry| entry.work), ("Cost", |entry| entry.node.estimate.cost), ("Rows", |entry| entry.rows())];
-    figures.into_iter().find(|(_, of)| outline.entries.iter().any(|entry| of(entry).is_some()))
 }
 
 impl<'a> Half<'a> {
@@ -156,7 +147,7 @@ impl<'a> Half<'a> {
     }
 
     fn canvas(&self, width: usize, style: &Style) -> Canvas<'a> {
-        let (title, of) = effort(self.outline).filter(|(title, _)| *title != "Rows").unwrap_or(("", |_| None));
+        let (title, of) = self.outline.effort().unwrap_or(("", |_| None));
         let cells = |entry| [Entry::rows(entry), of(entry)].map(|value| value.map(short).unwrap_or_default().into());
         let figures =
             Table::new([Column::number("Rows"), Column::number(title)], self.outline.entries.iter().map(cells));

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use planscope_core::compare::Basis;
+use planscope_core::words::list;
 use planscope_core::{Comparison, QueryComparison, Verdict};
 
 use super::query::trees;
 use crate::Style;
 use crate::document::{Block, Column, Document, Item, Line, Table, Tone};
-use crate::words::number::{counted, grouped, short};
+use crate::words::number::{counted, short, signed};
 use crate::words::verdict::{self, Measure};
 
 /// Unchanged queries that are still listed one by one. More would push those that matter off the screen.
@@ -16,9 +17,6 @@ const LISTED_UNCHANGED: usize = 30;
 
 /// Changes told for each query. They are ranked by the work that they explain, and `--query-id` tells all.
 const TOLD_CHANGES: usize = 5;
-
-/// Queries named beside a warning that many share.
-const NAMED_QUERIES: usize = 3;
 
 /// With `fold_unchanged`, the unchanged queries get a section of their own.
 pub fn document(comparison: &Comparison, style: &Style, fold_unchanged: bool) -> Document {
@@ -50,11 +48,9 @@ fn is_quiet(query: &QueryComparison) -> bool {
 pub fn conclusion(comparison: &Comparison) -> Vec<Block> {
     let summary = &comparison.summary;
     let (sign, tone) = if summary.failing > 0 { ("✗", Tone::Bad) } else { ("✓", Tone::Good) };
-    let basis = verdict::common_basis(&comparison.queries).map(|basis| format!("by {}", verdict::basis(basis)));
-    let context = [verdict::platforms(summary), basis.unwrap_or_default()].map(|text| Tone::Dim.of(text));
     vec![
         Block::Heading(tone.of(format!("{sign} {}", verdict::headline(summary)))),
-        Block::Paragraph(Line::dotted([verdict::tally(summary)].into_iter().chain(context))),
+        Block::Paragraph(Line::dotted([verdict::tally(summary), verdict::grounds(comparison)])),
         Block::List(verdict::warnings(&comparison.warnings).collect()),
     ]
 }
@@ -91,9 +87,9 @@ fn table(queries: &[&QueryComparison], basis: Option<Basis>) -> Table {
             cell(Tone::Plain, measure.map(|measure| short(measure.after))),
             cell(tone, measure.map(Measure::change)),
             cell(Tone::Plain, query.calls.map(|calls| short(calls as f64))),
-            cell(tone, verdict::impact(query)),
+            cell(tone, verdict::impact(query).map(signed)),
             cell(Tone::Plain, similarity.map(|similarity| verdict::score(similarity.overall))),
-            cell(Tone::Dim, similarity.map(|similarity| verdict::band(&similarity).into())),
+            cell(Tone::Dim, similarity.map(|similarity| similarity.band().into())),
             cell(Tone::Dim, mismatches),
         ]
     });
@@ -101,8 +97,7 @@ fn table(queries: &[&QueryComparison], basis: Option<Basis>) -> Table {
 }
 
 fn section(query: &QueryComparison, style: &Style) -> Block {
-    let place = query.source.as_ref().map(|source| Tone::Dim.of(format!("{}:{}", source.file, source.line)));
-    let title = Line::dotted([verdict::signed_outcome(query), place.unwrap_or_default()]);
+    let title = Line::dotted([verdict::signed_outcome(query), verdict::context(query)]);
     Block::Section(title, vec![Block::List(verdict::notes(query, TOLD_CHANGES)), trees(query, &style.indented())])
 }
 
@@ -112,13 +107,7 @@ fn shared_warnings(quiet: &[&QueryComparison]) -> Vec<Item> {
     for query in quiet.iter().filter(|query| query.detail.is_none()) {
         query.warnings.iter().for_each(|warning| concerned.entry(warning).or_default().push(&query.id));
     }
-    let item = |(warning, ids): (&str, Vec<&str>)| {
-        let (named, others) = ids.split_at(ids.len().min(NAMED_QUERIES));
-        let mut text = Tone::Name.of(named.join(", "));
-        if !others.is_empty() {
-            text.push(Tone::Plain, format!(" and {} more", grouped(others.len() as u64)));
-        }
-        Item::new(Tone::Warn.of("warning"), text.plain(": ").plain(warning))
-    };
+    let item =
+        |(warning, ids): (&str, Vec<&str>)| Item::new(Tone::Warn.of("warning"), format!("{}: {warning}", list(&ids)));
     concerned.into_iter().map(item).collect()
 }

@@ -79,6 +79,6 @@ fn work(work: Work) -> String {
     format!("{} ({pages}{})", grouped(work.total), counted(work.rows, "row operation"))
 }
 
-fn findings(_plan: &Plan) -> Vec<Item> {
-    Vec::new()
+fn findings(plan: &Plan) -> Vec<Item> {
+    plan.findings().into_iter().map(|finding| Item::new(Tone::Warn.of("look at"), finding.message)).collect()
 }

@@ -23,7 +23,8 @@ pub fn document(query: &QueryComparison, style: &Style) -> Document {
 }
 
 pub fn summary(query: &QueryComparison) -> Document {
-    vec![Block::Heading(verdict::signed_outcome(query)), Block::List(verdict::notes(query, usize::MAX))].into()
+    let heading = Line::dotted([verdict::signed_outcome(query), verdict::context(query)]);
+    vec![Block::Heading(heading), Block::List(verdict::notes(query, usize::MAX))].into()
 }
 
 /// Both plans aligned, or the only one that there is.
@@ -58,7 +59,10 @@ pub fn measures(query: &QueryComparison) -> Table {
         counter("Row operations", |work| Some(work.rows)),
         counter("Cells", |work| work.cells),
         query.cost.map(|cost| row("Estimated cost", cost.before, cost.after, short)),
-        time("Median time", |time| time.median_ms, 0),
+        time("Median time", |time| time.median_ms, 0).map(|[name, before, after, change]| {
+            let noise = query.time_change.is_some_and(|change| !change.is_significant());
+            [name, before, after, if noise { Tone::Dim.of("within noise") } else { change }]
+        }),
         time("Shortest time", |time| time.min_ms, 2),
         time("Longest time", |time| time.max_ms, 2),
     ];
@@ -75,7 +79,7 @@ pub fn similarity(similarity: &Similarity) -> [Item; 3] {
         ("structure", similarity.structure_mismatches),
     ];
     [
-        ("similarity", format!("{}, {}", score(overall), verdict::band(similarity)).into()),
+        ("similarity", format!("{}, {}", score(overall), similarity.band()).into()),
         ("scores", Line::dotted(scores.map(|(name, value)| format!("{name} {}", score(value))))),
         ("mismatches", Line::dotted(mismatches.map(|(name, count)| format!("{name} {}", grouped(count as u64))))),
     ]

@@ -1,5 +1,6 @@
 //! The closing table of a run.
 
+use planscope_core::compare::Timing;
 use planscope_core::limits::with_deep_stack;
 use planscope_core::run::{Phase, RunError};
 use planscope_core::{Query, Run, Work};
@@ -13,8 +14,7 @@ const BATCH: usize = 256;
 
 /// What a run found out about one query.
 struct Figures {
-    /// The timed executions, shortest first.
-    times: Vec<f64>,
+    timing: Option<Timing>,
     work: Option<Work>,
     cost: Option<f64>,
 }
@@ -22,15 +22,9 @@ struct Figures {
 impl Figures {
     fn of(query: &Query) -> Result<Self, RunError> {
         let plan = query.plan.as_ref().map(|plan| plan.load()).transpose()?;
-        let mut times: Vec<_> = query.times_ms().collect();
-        times.sort_by(f64::total_cmp);
         let work = plan.as_ref().and_then(|plan| plan.work());
-        Ok(Self { times, work, cost: plan.filter(|_| work.is_none()).and_then(|plan| plan.cost()) })
-    }
-
-    fn median(&self) -> Option<f64> {
-        let upper = self.times.get(self.times.len() / 2)?;
-        Some(self.times[(self.times.len() - 1) / 2].midpoint(*upper))
+        let timing = Timing::of(&query.times_ms().collect::<Vec<_>>());
+        Ok(Self { timing, work, cost: plan.filter(|_| work.is_none()).and_then(|plan| plan.cost()) })
     }
 }
 
@@ -73,15 +67,15 @@ fn table(run: &Run, figures: &[Figures]) -> Table {
     let time = |tone: Tone, ms: Option<f64>| tone.of(ms.map(duration).unwrap_or_default());
     let count = |count: Option<u64>| Line::from(count.map(|count| short(count as f64)).unwrap_or_default());
     let rows = run.queries.iter().zip(figures).map(|(query, figures)| {
-        let spread = if figures.times.len() > 1 { &figures.times[..] } else { &[] };
+        let spread = figures.timing.filter(|timing| timing.runs > 1);
         let returned = query.result.as_ref().map(|result| result.rows);
         let work = figures.work;
         [
             Tone::Name.of(query.key()),
             if phased { query.phase.to_string().into() } else { Line::default() },
-            time(Tone::Plain, figures.median()),
-            time(Tone::Dim, spread.first().copied()),
-            time(Tone::Dim, spread.last().copied()),
+            time(Tone::Plain, figures.timing.map(|timing| timing.median_ms)),
+            time(Tone::Dim, spread.map(|timing| timing.min_ms)),
+            time(Tone::Dim, spread.map(|timing| timing.max_ms)),
             count(returned.or(query.executions.last().map(|execution| execution.rows))),
             count(work.and_then(|work| work.pages)),
             count(work.map(|work| work.rows)),
@@ -119,7 +113,7 @@ fn totals(run: &Run, figures: &[Figures]) -> Line {
     let idle = run.queries.iter().filter(|query| query.failure().is_none() && query.not_executed.is_some()).count();
     let some =
         |tone: Tone, count: usize, what| (count > 0).then(|| tone.of(format!("{} {what}", grouped(count as u64))));
-    let time = figures.iter().filter_map(Figures::median).reduce(|sum, ms| sum + ms);
+    let time = figures.iter().filter_map(|figures| Some(figures.timing?.median_ms)).reduce(|sum, ms| sum + ms);
     let work = figures.iter().filter_map(|figures| Some(figures.work?.total)).reduce(u64::saturating_add);
     let parts = [
         run.stopped.as_ref().map(|reason| Tone::Warn.of(format!("Stopped early: {reason}"))),

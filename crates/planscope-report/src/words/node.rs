@@ -1,9 +1,10 @@
 //! What is said about one operator.
 
 use planscope_core::plan::{JoinMethod, JoinType, Role};
+use planscope_core::words::bytes;
 use planscope_core::{Node, Op};
 
-use super::number::{bytes, counted, short};
+use super::number::{counted, short};
 use crate::document::{Line, Tone};
 
 /// The factor by which rows must miss their estimate to be marked. Planners are often out by less, to no harm.
@@ -16,6 +17,14 @@ pub fn name(node: &Node) -> &str {
 
 /// `Index Scan on orders o using orders_pkey (covering)`.
 pub fn title(node: &Node) -> Line {
+    title_with(node, node.index.as_ref())
+}
+
+pub fn title_without_index(node: &Node) -> Line {
+    title_with(node, None)
+}
+
+fn title_with(node: &Node, index: Option<&String>) -> Line {
     let mut title = Tone::Strong.of(name(node));
     let label = node.label.as_ref().filter(|label| !node.name.contains(*label) && node.table.as_ref() != Some(label));
     let alias = node.alias.as_ref().filter(|alias| ![&node.table, &node.label].contains(&&Some((*alias).clone())));
@@ -23,7 +32,7 @@ pub fn title(node: &Node) -> Line {
         (" ", Tone::Name, label),
         (" on ", Tone::Name, node.table.as_ref()),
         (" ", Tone::Plain, alias),
-        (" using ", Tone::Index, node.index.as_ref()),
+        (" using ", Tone::Index, index),
     ] {
         if let Some(part) = part {
             title = title.plain(word).with(tone, part);

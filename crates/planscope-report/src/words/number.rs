@@ -1,25 +1,20 @@
 //! Figures as people read them.
 
+use planscope_core::words;
+
 /// `1,234,567`.
 pub fn grouped(count: u64) -> String {
-    let digits = count.to_string();
-    let mut text = String::with_capacity(digits.len() * 4 / 3);
-    for (at, digit) in digits.char_indices() {
-        if at > 0 && (digits.len() - at).is_multiple_of(3) {
-            text.push(',');
-        }
-        text.push(digit);
-    }
-    text
+    words::count(count as f64)
 }
 
 /// `1 page`, `1,540 pages`, `2 queries`.
 pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
-    match (count.try_into().unwrap_or(u64::MAX), noun.strip_suffix('y')) {
-        (1, _) => format!("1 {noun}"),
-        (count, Some(stem)) => format!("{} {stem}ies", grouped(count)),
-        (count, None) => format!("{} {noun}s", grouped(count)),
-    }
+    words::counted(count.try_into().unwrap_or(u64::MAX) as f64, noun)
+}
+
+/// `+1.20M`.
+pub fn signed(value: f64) -> String {
+    format!("{}{}", if value > 0.0 { "+" } else { "" }, short(value))
 }
 
 /// At most six columns: `0.25`, `1,540`, `45.3k`, `1.20M`.
@@ -31,27 +26,23 @@ pub fn short(value: f64) -> String {
     } else if value < 9_999.5 {
         grouped(value.round() as u64)
     } else {
-        scaled(value / 1e3, 1e3, &["k", "M", "G", "T"]).unwrap_or_else(|| format!("{value:.0e}"))
+        scaled(value / 1e3, &["k", "M", "G", "T"]).unwrap_or_else(|| format!("{value:.0e}"))
     }
 }
 
 /// `412 µs`, `3.20 ms`, `1.50 s`.
 pub fn duration(ms: f64) -> String {
-    scaled(ms * 1e3, 1e3, &[" µs", " ms", " s"]).unwrap_or_else(|| format!("{} min", short(ms / 60e3)))
-}
-
-pub fn bytes(count: u64) -> String {
-    scaled(count as f64 / 1024.0, 1024.0, &[" kB", " MB", " GB", " TB"]).unwrap_or_else(|| counted(count, "byte"))
+    scaled(ms * 1e3, &[" µs", " ms", " s"]).unwrap_or_else(|| format!("{} min", short(ms / 60e3)))
 }
 
 /// Three significant digits in the first unit that holds them.
-fn scaled(mut value: f64, step: f64, units: &[&str]) -> Option<String> {
+fn scaled(mut value: f64, units: &[&str]) -> Option<String> {
     for unit in units {
         if value < 999.5 {
             let decimals = usize::from(value < 99.95) + usize::from(value < 9.995);
             return Some(format!("{value:.decimals$}{unit}"));
         }
-        value /= step;
+        value /= 1e3;
     }
     None
 }

@@ -1,9 +1,9 @@
 //! What is said about a comparison.
 
-use planscope_core::compare::{Basis, Change, Pair, Similarity, Summary};
-use planscope_core::{QueryComparison, Verdict};
+use planscope_core::compare::{Basis, Change, Pair, Summary};
+use planscope_core::{Comparison, QueryComparison, Verdict};
 
-use super::number::{change, counted, grouped, percent, short};
+use super::number::{change, counted, grouped, percent, short, signed};
 use crate::document::{Item, Line, Tone};
 
 /// A sign and a tone for each verdict, so that it never rests on colour alone.
@@ -23,15 +23,6 @@ pub fn sign(verdict: Verdict) -> (&'static str, Tone) {
 pub fn label(verdict: Verdict) -> Line {
     let (sign, tone) = sign(verdict);
     tone.of(format!("{sign} {verdict}"))
-}
-
-pub fn band(similarity: &Similarity) -> &'static str {
-    match similarity.overall {
-        0.95.. => "nearly identical",
-        0.75.. => "very similar",
-        0.5.. => "somewhat similar",
-        _ => "different",
-    }
 }
 
 /// A score in whole percent, rounded down so that it never reads as the band above its own.
@@ -60,6 +51,11 @@ impl Measure {
         Some(Self { name, before, after })
     }
 
+    /// The logarithm of the change, which is finite even from or to nothing.
+    pub fn growth(self) -> f64 {
+        self.after.ln_1p() - self.before.ln_1p()
+    }
+
     pub fn change(self) -> String {
         change(self.before, self.after)
     }
@@ -70,11 +66,20 @@ pub fn movement(before: f64, after: f64) -> String {
     format!("{} → {} ({})", short(before), short(after), change(before, after))
 }
 
-/// The growth over all of the application's calls, with its sign.
-pub fn impact(query: &QueryComparison) -> Option<String> {
+/// The growth over all of the application's calls.
+pub fn impact(query: &QueryComparison) -> Option<f64> {
     let measure = Measure::of(query)?;
-    let total = (measure.after - measure.before) * query.calls? as f64;
-    Some(format!("{}{}", if total > 0.0 { "+" } else { "" }, short(total)))
+    Some((measure.after - measure.before) * query.calls? as f64)
+}
+
+/// `db/orders.sql:12 · 1,000 calls · impact +1.20M`, as far as it is known.
+pub fn context(query: &QueryComparison) -> Line {
+    let parts = [
+        query.source.as_ref().map(|source| format!("{}:{}", source.file, source.line)),
+        query.calls.map(|calls| counted(calls, "call")),
+        impact(query).map(|impact| format!("impact {}", signed(impact))),
+    ];
+    Line::dotted(parts.into_iter().flatten().map(|part| Tone::Dim.of(part)))
 }
 
 pub fn basis(basis: Basis) -> &'static str {
@@ -113,17 +118,8 @@ pub fn signed_outcome(query: &QueryComparison) -> Line {
 }
 
 /// The changes in groups that share a message, each of which is one sentence.
-pub fn sentences(query: &QueryComparison) -> Vec<Vec<&Change>> {
-    let mut groups: Vec<Vec<&Change>> = Vec::new();
-    let mut by_message = std::collections::HashMap::new();
-    for change in &query.changes {
-        let at = *by_message.entry(&change.message).or_insert(groups.len());
-        match groups.get_mut(at) {
-            Some(group) => group.push(change),
-            None => groups.push(vec![change]),
-        }
-    }
-    groups
+pub fn sentences(query: &QueryComparison) -> Vec<&[Change]> {
+    query.changes.chunk_by(|one, next| one.message == next.message).collect()
 }
 
 /// Why the query failed, and the rules that it breaks.
@@ -204,6 +200,12 @@ pub fn headline(summary: &Summary) -> String {
 pub fn crosses_platforms(summary: &Summary) -> bool {
     let Pair { before, after } = &summary.platform;
     before != after && !before.is_empty() && !after.is_empty()
+}
+
+/// `postgresql · judged by measured work`.
+pub fn grounds(comparison: &Comparison) -> Line {
+    let basis = common_basis(&comparison.queries).map(|common| format!("judged by {}", basis(common)));
+    Line::dotted([platforms(&comparison.summary), basis.unwrap_or_default()].map(|text| Tone::Dim.of(text)))
 }
 
 /// `postgresql`, or `sqlite → duckdb`.

@@ -1,0 +1,79 @@
+//! The first view of a comparison: the verdict, a table of the queries, and a chart.
+
+use std::collections::BTreeSet;
+
+use askama::Template;
+use planscope_core::{Comparison, Plan, QueryComparison};
+
+use super::{Html, Page, anchor, blocks, chart, packed, query};
+use crate::document::Block;
+use crate::words::number::short;
+use crate::words::verdict::{self, Measure};
+
+/// The factors of change that a bar can span: it is full at the largest change, within these bounds.
+const BAR_SPAN: (f64, f64) = (4.0, 1000.0);
+
+#[derive(Template)]
+#[template(path = "overview.html", whitespace = "minimize")]
+struct Overview<'a> {
+    comparison: &'a Comparison,
+    warnings: Html,
+    rows: Vec<Row<'a>>,
+    /// `Work` or `Cost`, if any query has such a figure.
+    measure: Option<&'static str>,
+    has_calls: bool,
+    chart: Html,
+}
+
+struct Row<'a> {
+    query: &'a QueryComparison,
+    measure: Option<Measure>,
+    /// The logarithm of the change, from -1 to 1.
+    bar: f64,
+    /// The first thing to know about the query.
+    remark: Option<&'a str>,
+}
+
+pub fn comparison(comparison: &Comparison) -> Page {
+    let queries = &comparison.queries;
+    let measures = || queries.iter().filter_map(Measure::of);
+    let span = measures().map(|it| it.growth().abs()).fold(0.0, f64::max).clamp(BAR_SPAN.0.ln(), BAR_SPAN.1.ln());
+    let overview = Html::of(&Overview {
+        comparison,
+        warnings: blocks(&[Block::List(verdict::warnings(&comparison.warnings).collect())]),
+        rows: queries.iter().map(|query| Row::new(query, span)).collect(),
+        measure: measures().map(|measure| measure.name).max(),
+        has_calls: queries.iter().any(|query| query.calls.is_some()),
+        chart: chart::before_and_after(queries),
+    });
+    Page { title: verdict::headline(&comparison.summary), views: packed::after(overview, queries, query::view) }
+}
+
+impl<'a> Row<'a> {
+    fn new(query: &'a QueryComparison, span: f64) -> Self {
+        let measure = Measure::of(query);
+        let broken = query.violations.first().map(|violation| &violation.message);
+        let changed = query.changes.first().map(|change| &change.message);
+        let cause = query.causes.first().map(|cause| &cause.message);
+        Self {
+            query,
+            measure,
+            bar: measure.map_or(0.0, |measure| (measure.growth() / span).clamp(-1.0, 1.0)),
+            remark: query
+                .error
+                .as_ref()
+                .or(broken)
+                .or(changed)
+                .or(cause)
+                .or(query.warnings.first())
+                .map(String::as_str),
+        }
+    }
+
+    /// The tables that the query reads, by which the filter finds it.
+    fn tables(&self) -> String {
+        let plans = self.query.detail.iter().flat_map(|detail| detail.plans.after.iter().chain(&detail.plans.before));
+        let tables: BTreeSet<_> = plans.flat_map(Plan::nodes).filter_map(|node| node.table.as_deref()).collect();
+        Vec::from_iter(tables).join(" ")
+    }
+}
