@@ -1,18 +1,28 @@
 //! Compares plans by meaning and judges them by the work done.
 
+mod align;
+mod causes;
+mod changes;
+mod facts;
+mod partitions;
+mod query;
 mod result;
+mod similarity;
+mod structure;
 mod time;
 mod verdict;
+mod view;
+mod warnings;
 
-use std::borrow::Cow;
 use std::collections::{HashMap, VecDeque};
 
 use rayon::prelude::*;
 
 pub use result::*;
 
+use self::facts::{Catalog, Facts};
 use crate::limits::with_deep_stack;
-use crate::run::{RunError, StoredPlan};
+use crate::run::RunError;
 use crate::words::count;
 use crate::{Plan, Query, Run};
 
@@ -53,18 +63,26 @@ pub struct Side<'a> {
 
 /// Compares every query of two runs.
 pub fn runs(before: &Run, after: &Run, options: &Options) -> Result<Comparison, RunError> {
-    let compare_batch = |batch: &[Pair<Option<Side>>]| -> Result<Vec<_>, RunError> {
-        with_deep_stack(|| batch.iter().map(|sides| queries(sides.before, sides.after, options)).collect())
+    let runs = Pair { before, after };
+    let catalogs = runs.map(Catalog::new);
+    let compare_batch = |batch: &[Pair<Option<&Query>>]| -> Result<Vec<_>, RunError> {
+        with_deep_stack(|| {
+            let compare = |queries: &Pair<Option<&Query>>| {
+                let facts =
+                    queries.zip(catalogs.as_ref()).map(|(query, catalog)| Some(Facts { catalog, query: query? }));
+                query::in_runs(facts, options)
+            };
+            batch.iter().map(compare).collect()
+        })
     };
-    let twins = twins(before, after);
+    let twins = twins(runs);
     let compared = if twins.len() <= BATCH {
         compare_batch(&twins)?
     } else {
         twins.par_chunks(BATCH).map(compare_batch).collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect()
     };
-    let runs = Pair { before, after };
     let mut comparison = Comparison::new(runs.map(|run| run.platform.clone()), compared);
-    for (which, run) in runs.named() {
+    for (which, run) in [("earlier", before), ("later", after)] {
         if let Some(reason) = &run.stopped {
             comparison.warnings.push(format!("the {which} run stopped early and may lack queries: {reason}"));
         }
@@ -74,77 +92,30 @@ pub fn runs(before: &Run, after: &Run, options: &Options) -> Result<Comparison, 
 
 /// Compares one query across two runs. A side that is absent makes it added or removed.
 pub fn queries(before: Option<Side>, after: Option<Side>, options: &Options) -> Result<QueryComparison, RunError> {
-    with_deep_stack(|| {
-        let sides = Pair { before, after };
-        let plans = sides.map(|side| side.and_then(|side| side.query.plan.as_ref()).map(StoredPlan::load).transpose());
-        let plans = Pair { before: plans.before?, after: plans.after? };
-        let (mut compared, pairs) = match (verdict::without_plans(sides), plans.as_ref().map(Option::as_deref).both()) {
-            (None, Some(plans)) => compare_plans(plans, sides.both(), options),
-            (outcome, _) => (outcome.unwrap_or_default(), Vec::new()),
-        };
-        if let Some(sides) = sides.both() {
-            let times = sides.map(|side| side.query.times_ms().collect::<Vec<_>>());
-            compared.time = times.as_ref().map(|times| Timing::of(times)).both().or(compared.time);
-            compared.time_change = TimeChange::between(times.as_ref().map(Vec::as_slice));
-        }
-        if let Some(Side { query, .. }) = after.or(before) {
-            (compared.id, compared.source, compared.calls) = (query.key(), query.source.clone(), query.calls);
-        }
-        if options.keep_plans.covers(&compared) {
-            let sql = sides.map(|side| side.map(|side| side.query.statement.sql.clone()).unwrap_or_default());
-            compared.detail = Some(Box::new(Detail { plans: plans.map(|plan| plan.map(Cow::into_owned)), sql, pairs }));
-        }
-        Ok(compared)
-    })
+    let sides = Pair { before, after }.map(|side| side.map(|side| (Catalog::new(side.run), side.query)));
+    let facts = sides.as_ref().map(|side| side.as_ref().map(|(catalog, query)| Facts { catalog, query }));
+    with_deep_stack(|| query::in_runs(facts, options))
 }
 
 /// Compares two plans about which nothing else is known.
 pub fn plans(before: &Plan, after: &Plan, options: &Options) -> QueryComparison {
-    let plans = Pair { before, after };
-    let (mut compared, pairs) = compare_plans(plans, None, options);
-    if options.keep_plans.covers(&compared) {
-        let sql = plans.map(|plan| plan.sql.clone().unwrap_or_default());
-        let plans = with_deep_stack(|| plans.map(|plan| Some(plan.clone())));
-        compared.detail = Some(Box::new(Detail { plans, sql, pairs }));
-    }
-    compared
-}
-
-/// The comparison, and the nodes that it paired.
-fn compare_plans(
-    plans: Pair<&Plan>,
-    _sides: Option<Pair<Side>>,
-    options: &Options,
-) -> (QueryComparison, Vec<(usize, usize)>) {
-    let mut compared = verdict::by_numbers(plans, options);
-    if compared.verdict == Verdict::Unchanged && plans.map(|plan| plan.fingerprints().physical).differs() {
-        compared.verdict = Verdict::Changed;
-    }
-    compared.fails_gate = compared.verdict == Verdict::Regressed;
-    compared.time = plans.map(|plan| Timing::of(plan.execution_time_ms.as_slice())).both();
-    (compared, Vec::new())
+    query::of_plans(Pair { before, after }, options)
 }
 
 /// Each query with its twin in the other run: those of the later run in their order, then those that it lacks.
-fn twins<'a>(before: &'a Run, after: &'a Run) -> Vec<Pair<Option<Side<'a>>>> {
-    let mut earlier: Vec<_> = before.queries.iter().map(|query| Some(Side { run: before, query })).collect();
+fn twins<'a>(runs: Pair<&'a Run>) -> Vec<Pair<Option<&'a Query>>> {
+    let mut earlier: Vec<_> = runs.before.queries.iter().map(Some).collect();
     let mut by_key: HashMap<_, VecDeque<_>> = HashMap::with_capacity(earlier.len());
-    for (at, query) in before.queries.iter().enumerate() {
+    for (at, query) in runs.before.queries.iter().enumerate() {
         by_key.entry(query.key()).or_default().push_back(at);
     }
     let with_twin = |query: &'a Query| Pair {
         before: by_key.get_mut(&query.key()).and_then(VecDeque::pop_front).and_then(|at| earlier[at].take()),
-        after: Some(Side { run: after, query }),
+        after: Some(query),
     };
-    let mut twins: Vec<_> = after.queries.iter().map(with_twin).collect();
-    twins.extend(earlier.into_iter().flatten().map(|side| Pair { before: Some(side), after: None }));
+    let mut twins: Vec<_> = runs.after.queries.iter().map(with_twin).collect();
+    twins.extend(earlier.into_iter().flatten().map(|query| Pair { before: Some(query), after: None }));
     twins
-}
-
-impl KeepPlans {
-    fn covers(self, query: &QueryComparison) -> bool {
-        self == Self::All || (self == Self::Changed && query.verdict != Verdict::Unchanged)
-    }
 }
 
 impl Comparison {

@@ -32,11 +32,6 @@ impl<T> Pair<T> {
     {
         self.before != self.after
     }
-
-    /// Each side with the word for its run.
-    pub(super) fn named(self) -> [(&'static str, T); 2] {
-        [("earlier", self.before), ("later", self.after)]
-    }
 }
 
 impl<T> Pair<Option<T>> {
@@ -207,12 +202,46 @@ pub enum ChangeKind {
     IndexChanged,
     CoveringGained,
     CoveringLost,
-    TempBtreeIntroduced,
-    TempBtreeRemoved,
+    AutomaticIndexIntroduced,
+    AutomaticIndexRemoved,
+    LookupToRange,
+    RangeToLookup,
+    SearchWidened,
+    SearchNarrowed,
+    ScanWidened,
+    ScanNarrowed,
+    PruningLost,
+    PruningGained,
+    PartitionsChanged,
     MajorSubtreeChange,
     JoinMethodChanged,
+    JoinTypeChanged,
     JoinOrderChanged,
-    PruningLost,
+    JoinSidesSwapped,
+    PushdownLost,
+    PushdownGained,
+    ConditionChanged,
+    ConditionsReordered,
+    SubqueryCorrelated,
+    SubqueryDecorrelated,
+    CteMaterialized,
+    CteInlined,
+    TempBtreeIntroduced,
+    TempBtreeRemoved,
+    SortAdded,
+    SortRemoved,
+    OperatorAdded,
+    OperatorRemoved,
+    OperatorChanged,
+    ParallelismGained,
+    ParallelismLost,
+    SpillIntroduced,
+    SpillRemoved,
+    /// Another literal in the same plan. Like the next two, it is reported only as the reason for a verdict.
+    ValueChanged,
+    /// The same scan reads more rows, or runs more often.
+    MoreWork,
+    LessWork,
 }
 
 /// Something that differs between two runs and touches the query.

@@ -1,6 +1,6 @@
 //! Whether a query got worse.
 
-use super::{Basis, Options, Pair, QueryComparison, Side, Verdict};
+use super::{Basis, Options, Pair, QueryComparison, Verdict};
 use crate::{Plan, Query, Work};
 
 /// Added to the work on both sides. It is some microseconds' worth, so that a look-up that finds one more row or
@@ -15,15 +15,15 @@ const COST_IN_SECONDS: [&str; 2] = ["sqlserver", "synapse"];
 const COST_FLOOR_IN_SECONDS: f64 = 0.01;
 
 /// What a planner adds to the cost of an operator that a setting disables and that it cannot do without.
-const DISABLED_PENALTY: f64 = 1e10;
+pub(super) const DISABLED_PENALTY: f64 = 1e10;
 
 /// The outcome for a query that is missing, failed or has no plan on some side. None if there are plans to compare.
-pub(super) fn without_plans(sides: Pair<Option<Side>>) -> Option<QueryComparison> {
+pub(super) fn without_plans(queries: Pair<Option<&Query>>) -> Option<QueryComparison> {
     let outcome = |verdict, fails_gate| QueryComparison { verdict, fails_gate, ..QueryComparison::default() };
     let noted = |verdict, note: &str| QueryComparison { warnings: vec![note.to_owned()], ..outcome(verdict, false) };
     let failed =
         |why: &str, is_new| QueryComparison { error: Some(why.to_owned()), ..outcome(Verdict::Failed, is_new) };
-    let Pair { before, after } = sides.map(|side| side.map(|side| side.query));
+    let Pair { before, after } = queries;
     let Some(after) = after else { return Some(outcome(Verdict::Removed, true)) };
     if let Some(why) = after.failure() {
         let failed_already =

@@ -215,7 +215,11 @@ impl Walk<'_> {
 impl Node {
     /// The engine's word for an operator, where only that word tells its method: hashed or sorted, whole or in steps.
     pub(crate) fn strategy(&self) -> &str {
-        if matches!(self.op, Op::Aggregate | Op::Sort | Op::Materialize | Op::Other) { &self.name } else { "" }
+        if matches!(self.op, Op::Aggregate | Op::Sort | Op::Materialize | Op::Cte | Op::Other) {
+            &self.name
+        } else {
+            ""
+        }
     }
 }
 

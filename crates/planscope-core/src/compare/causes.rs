@@ -1,0 +1,293 @@
+//! What differs between two runs and touches a query.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::facts::Facts;
+use super::view::View;
+use super::{Cause, CauseKind, ChangeKind, Pair, QueryComparison, Verdict};
+use crate::expr::{Kind, lex, split_list, unquote};
+use crate::run::{Index, Relation, RelationKind};
+use crate::words::{count, counted, excerpt, list};
+
+/// A table that grew or shrank by this factor is a cause whatever else changed.
+const LARGE_GROWTH: f64 = 1.2;
+
+/// Below this factor a difference in size may be the error of an estimated count.
+const SLIGHT_GROWTH: f64 = 1.005;
+
+/// Sampling moves a statistic, and the estimates that rest on it, by less than this factor.
+const SAMPLING_NOISE: f64 = 1.5;
+
+/// Causes of one kind that are spelled out.
+const CAUSES_OF_A_KIND: usize = 4;
+
+/// The differences between two runs: those that surely touch the query, and those that merely might.
+#[derive(Default)]
+struct Suspects {
+    sure: Vec<Cause>,
+    possible: Vec<Cause>,
+}
+
+impl Suspects {
+    fn add(&mut self, is_sure: bool, kind: CauseKind, message: String) {
+        if is_sure { &mut self.sure } else { &mut self.possible }.push(Cause { kind, message });
+    }
+}
+
+/// Why a query changed. `views` are its aligned plans, which a query that now fails does not have.
+pub(super) fn of(facts: Pair<Facts>, views: Option<Pair<&View>>, compared: &QueryComparison) -> Vec<Cause> {
+    let mut suspects = Suspects::default();
+    if let Some(message) = statement(facts) {
+        suspects.add(true, CauseKind::Query, message.to_owned());
+    }
+    let usage = views.map(|views| views.map(Usage::of)).unwrap_or_default();
+    let names = names_in_use(facts);
+    for relations in relations(facts) {
+        indexes(relations, &usage, &mut suspects);
+        definition(relations, &names, &mut suspects);
+        size(relations, &mut suspects);
+    }
+    let lost_its_index =
+        suspects.sure.iter().any(|cause| cause.kind == CauseKind::Schema && cause.message.contains(" was dropped"));
+    environment(facts, !lost_its_index, &mut suspects);
+
+    let mut causes = suspects.sure;
+    if causes.is_empty()
+        && let Some(views) = views
+    {
+        causes = least_unlikely(facts, views, compared, suspects.possible);
+    }
+    causes.sort_by_key(|cause| cause.kind as u8);
+    causes.chunk_by(|a, b| a.kind == b.kind).flat_map(abridged).collect()
+}
+
+/// What to name when nothing surely touches the query.
+fn least_unlikely(
+    facts: Pair<Facts>,
+    views: Pair<&View>,
+    compared: &QueryComparison,
+    possible: Vec<Cause>,
+) -> Vec<Cause> {
+    let (data, other): (Vec<_>, Vec<_>) = possible.into_iter().partition(|cause| cause.kind == CauseKind::Data);
+    let is_of_plan = |kind| {
+        !matches!(
+            kind,
+            ChangeKind::MoreWork | ChangeKind::LessWork | ChangeKind::SpillIntroduced | ChangeKind::SpillRemoved
+        )
+    };
+    let is_same_plan = !compared.changes.iter().any(|change| is_of_plan(change.kind));
+    let did_other_work = is_same_plan && compared.work.is_some() && compared.verdict != Verdict::Changed;
+    let is_described = relations(facts).next().is_some();
+    let one = |kind, message: &str| vec![Cause { kind, message: message.to_owned() }];
+
+    if let Some(analysis) = analysis(facts).filter(|_| !did_other_work) {
+        one(CauseKind::Statistics, &analysis)
+    } else if !data.is_empty() {
+        data
+    } else if did_other_work && is_described && (other.is_empty() || results_differ(facts)) {
+        one(CauseKind::Data, "the tables have as many rows as before, so their values or their layout changed")
+    } else if !other.is_empty() && !results_differ(facts) {
+        other
+    } else if is_described && let Some(message) = statistics(facts, views) {
+        one(CauseKind::Statistics, &message)
+    } else {
+        other
+    }
+}
+
+fn abridged(causes: &[Cause]) -> Vec<Cause> {
+    let (named, rest) =
+        causes.split_at(if causes.len() > CAUSES_OF_A_KIND + 1 { CAUSES_OF_A_KIND } else { causes.len() });
+    let rest =
+        rest.first().map(|first| Cause { kind: first.kind, message: format!("and {} more", count(rest.len() as f64)) });
+    named.iter().cloned().chain(rest).collect()
+}
+
+/// The tables and views that the query uses in either run, and that both runs describe.
+pub(super) fn relations<'a>(facts: Pair<Facts<'a>>) -> impl Iterator<Item = Pair<&'a Relation>> {
+    let keys: BTreeSet<_> = facts.before.query.relations.iter().chain(&facts.after.query.relations).collect();
+    keys.into_iter().filter_map(move |key| facts.map(|facts| facts.catalog.relation(key)).both())
+}
+
+/// How the statement differs, white space aside.
+pub(super) fn statement(facts: Pair<Facts>) -> Option<&'static str> {
+    let Pair { before, after } = facts.map(|facts| &facts.query.statement);
+    if before == after || before.sql.is_empty() || after.sql.is_empty() {
+        None
+    } else if !lex(&before.sql).map(|token| token.text).eq(lex(&after.sql).map(|token| token.text)) {
+        Some("the SQL changed")
+    } else {
+        (before.params != after.params).then_some("the parameters changed")
+    }
+}
+
+pub(super) fn results_differ(facts: Pair<Facts>) -> bool {
+    facts.map(|facts| facts.query.result.as_ref()).both().is_some_and(|results| {
+        results
+            .map(|result| result.digest.as_ref().map(|digest| (result.rows, digest)))
+            .both()
+            .is_some_and(|results| results.differs())
+    })
+}
+
+/// The indexes that a plan uses.
+#[derive(Default)]
+struct Usage<'a>(HashSet<&'a str>);
+
+impl<'a> Usage<'a> {
+    fn of(view: &View<'a>) -> Self {
+        Self(view.plan.nodes().filter_map(|node| node.index.as_deref()).collect())
+    }
+}
+
+fn indexes(tables: Pair<&Relation>, usage: &Pair<Usage>, suspects: &mut Suspects) {
+    let (table, Pair { before, after }) = (&tables.after.name, tables.map(|table| &table.indexes));
+    let has = |indexes: &[Index], name: &str| indexes.iter().any(|index| index.name == name);
+    let mut created: Vec<_> = after.iter().filter(|index| !has(before, &index.name)).collect();
+    for old in before.iter().filter(|old| !after.contains(old)) {
+        let name = &old.name;
+        let is_used = usage.before.0.contains(&**name) || usage.after.0.contains(&**name);
+        let same = created.iter().position(|new| (&new.definition, new.unique) == (&old.definition, old.unique));
+        let message = match same {
+            _ if has(after, name) => format!("index {name} on {table} was redefined"),
+            Some(at) => format!("index {name} was renamed to {}", created.remove(at).name),
+            None => format!("index {name} was dropped"),
+        };
+        suspects.add(is_used, CauseKind::Schema, message);
+    }
+    for Index { name, .. } in created {
+        suspects.add(
+            usage.after.0.contains(&**name),
+            CauseKind::Schema,
+            format!("index {name} was created on {table}"),
+        );
+    }
+}
+
+/// The words of the query and of its views, in lower case, with `*` if it selects every column.
+fn names_in_use(facts: Pair<Facts>) -> HashSet<String> {
+    let views = facts.after.relations().filter(|relation| relation.kind == RelationKind::View);
+    let texts = views.map(|view| &view.definition).chain([&facts.after.query.statement.sql]);
+    let texts = texts.map(|text| text.replace("(*)", "()")).collect::<Vec<_>>();
+    texts.iter().flat_map(|text| lex(text)).map(|token| unquote(token.text).to_lowercase()).collect()
+}
+
+fn definition(relations: Pair<&Relation>, names: &HashSet<String>, suspects: &mut Suspects) {
+    let definitions = relations.map(|relation| &*relation.definition);
+    let name = &relations.after.name;
+    if !definitions.differs() || definitions.before.is_empty() || definitions.after.is_empty() {
+        return;
+    }
+    if relations.before.kind == RelationKind::View || relations.after.kind == RelationKind::View {
+        return suspects.add(true, CauseKind::Schema, format!("view {name} was redefined"));
+    }
+    let parts = definitions.map(|text| {
+        let is_statement = lex(text).next().is_some_and(|first| first.is_word("CREATE"));
+        let body = crate::expr::enclosed(text)
+            .filter(|_| is_statement || text.starts_with('('))
+            .map_or(text, |(body, _)| body);
+        split_list(body).into_iter().collect::<BTreeSet<_>>()
+    });
+    let altered: Vec<_> = parts.after.difference(&parts.before).chain(parts.before.difference(&parts.after)).collect();
+    let is_named = |part: &&&str| {
+        let first = lex(part).next().filter(|token| matches!(token.kind, Kind::Word | Kind::QuotedName));
+        first.is_some_and(|token| names.contains(&unquote(token.text).to_lowercase()))
+    };
+    let telling = altered.iter().copied().find(is_named);
+    let detail = telling.or(altered.first().copied()).map_or(String::new(), |part| {
+        format!(": it {} {}", if parts.after.contains(part) { "now has" } else { "no longer has" }, excerpt(part))
+    });
+    let selects_all = names.contains("*") && parts.before.len() != parts.after.len();
+    suspects.add(telling.is_some() || selects_all, CauseKind::Schema, format!("table {name} was altered{detail}"));
+}
+
+fn factor(amounts: Pair<f64>) -> f64 {
+    amounts.before.max(amounts.after) / amounts.before.min(amounts.after).max(f64::MIN_POSITIVE)
+}
+
+fn size(tables: Pair<&Relation>, suspects: &mut Suspects) {
+    let measures = [
+        ("row", tables.map(|table| table.rows), SLIGHT_GROWTH),
+        ("page", tables.map(|table| table.pages), LARGE_GROWTH),
+    ];
+    for (unit, amounts, least) in measures {
+        let Some(amounts) = amounts.both().map(|amounts| amounts.map(|amount| amount as f64)) else { continue };
+        if factor(amounts) >= least {
+            let verb = if amounts.after > amounts.before { "grew" } else { "shrank" };
+            let message = format!(
+                "{} {verb} from {} to {}",
+                tables.after.name,
+                count(amounts.before),
+                counted(amounts.after, unit)
+            );
+            // Pages alone also move when a table is altered or rewritten.
+            return suspects.add(unit == "row" && factor(amounts) >= LARGE_GROWTH, CauseKind::Data, message);
+        }
+    }
+}
+
+/// The engine's version and settings. No plan says which of them it depends on.
+fn environment(facts: Pair<Facts>, is_sure: bool, suspects: &mut Suspects) {
+    let runs = facts.map(|facts| facts.catalog.run);
+    if runs.map(|run| &run.platform).differs() {
+        return;
+    }
+    let versions = runs.map(|run| run.engine_version.as_ref()).both().filter(Pair::differs);
+    if let Some(Pair { before, after }) = versions {
+        suspects.add(true, CauseKind::Version, format!("{} went from {before} to {after}", runs.after.platform));
+    }
+    for key in runs.before.settings.keys().chain(runs.after.settings.keys()).collect::<BTreeSet<_>>() {
+        let values = runs.map(|run| run.settings.get(key).map(String::as_str));
+        // Another version has other settings, and a run that recorded no version recorded no settings either.
+        let is_comparable = values.both().is_some()
+            || (versions.is_none() && runs.map(|run| run.engine_version.as_ref()).both().is_some());
+        if values.differs() && is_comparable {
+            let Pair { before, after } = values.map(|value| match value {
+                Some("") => "nothing".to_owned(),
+                value => excerpt(value.unwrap_or("its default")),
+            });
+            suspects.add(is_sure, CauseKind::Settings, format!("{key} went from {before} to {after}"));
+        }
+    }
+}
+
+/// Tables that got their first statistics, or lost them.
+fn analysis(facts: Pair<Facts>) -> Option<String> {
+    let flipped: Vec<_> =
+        relations(facts).filter(|tables| tables.map(|table| table.never_analyzed).differs()).collect();
+    let what = if flipped.first()?.after.never_analyzed { "are gone" } else { "were gathered for the first time" };
+    Some(format!("statistics on {} {what}", list(&flipped.iter().map(|tables| &tables.after.name).collect::<Vec<_>>())))
+}
+
+/// The estimate that moved most or, for an engine that prints none, the statistic.
+fn statistics(facts: Pair<Facts>, views: Pair<&View>) -> Option<String> {
+    let estimates = views.before.pairs().filter_map(|(before, after)| {
+        let ids = Pair { before, after };
+        // A scan that is repeated for each outer row estimates one loop, which says nothing about its table.
+        let is_whole = |(view, id): (&View, usize)| {
+            view.flat[id].conditions().count() == view.local[id].len() || !view.flat[id].is_source()
+        };
+        let is_comparable = is_whole((views.before, before))
+            && is_whole((views.after, after))
+            && views.before.sources[before] == views.after.sources[after];
+        let rows = views.zip(ids).map(|(view, id)| view.flat[id].estimate.rows).both().filter(|_| is_comparable)?;
+        Some((views.after.flat[after].is_source(), views.after.name(after), rows))
+    });
+    let moved = estimates.filter(|(_, _, rows)| factor(*rows) >= SAMPLING_NOISE);
+    if let Some((_, name, rows)) = moved.max_by_key(|(is_source, _, rows)| (*is_source, factor(*rows) as u64)) {
+        return Some(format!(
+            "the planner expects {} from {name} instead of {}",
+            counted(rows.after, "row"),
+            count(rows.before)
+        ));
+    }
+    let has_moved = |tables: &Pair<&Relation>| {
+        let Pair { before, after } = tables.map(|table| &table.statistics);
+        let moved = |(key, &before): (&String, &f64)| {
+            after.get(key).is_none_or(|&after| factor(Pair { before, after }) >= SAMPLING_NOISE)
+        };
+        before.len() != after.len() || before.iter().any(moved)
+    };
+    let tables: Vec<_> = relations(facts).filter(has_moved).map(|tables| &tables.after.name).collect();
+    (!tables.is_empty()).then(|| format!("statistics on {} changed", list(&tables)))
+}

@@ -1,0 +1,211 @@
+//! Weighs events by the work that they explain, and turns them into a few sentences.
+
+use std::collections::HashMap;
+
+use super::{Differ, Event, words};
+use crate::Work;
+use crate::compare::ChangeKind::{self, JoinOrderChanged, LessWork, MoreWork};
+use crate::compare::view::View;
+use crate::compare::{Change, Pair, Verdict};
+use crate::words::{count, counted, list};
+
+/// A node that did not change gets a sentence if it accounts for this much of the difference in work.
+const TELLING_SHARE: f64 = 0.25;
+
+/// Sentences that always stand, and the most that may. Between the two, an event must explain [`MINOR_SHARE`].
+const SENTENCES: std::ops::RangeInclusive<usize> = 3..=6;
+const MINOR_SHARE: f64 = 0.03;
+
+/// Figures closer than this factor are not worth quoting.
+const NOTABLE_FACTOR: f64 = 1.2;
+
+impl Differ<'_> {
+    /// How much more work some nodes do; or how much more they cost, where work was not counted by node.
+    pub(super) fn growth(&self, nodes: &Pair<Vec<usize>>) -> f64 {
+        let amounts = match self.work(nodes) {
+            Some(work) => work.map(|work| work.total as f64),
+            None => self.cost(nodes),
+        };
+        amounts.after - amounts.before
+    }
+
+    fn work(&self, nodes: &Pair<Vec<usize>>) -> Option<Pair<Work>> {
+        let work = self.views.zip(nodes.as_ref()).map(|(view, ids)| Work::sum(ids.iter().map(|&id| view.work[id])));
+        let is_counted = !self.across_platforms && self.views.before.is_counted && self.views.after.is_counted;
+        is_counted.then(|| work.map(Option::unwrap_or_default))
+    }
+
+    fn cost(&self, nodes: &Pair<Vec<usize>>) -> Pair<f64> {
+        let own_cost = |view: &View, id: usize| {
+            let below: f64 = view.flat.children(id).filter_map(|child| view.flat[child].estimate.cost).sum();
+            view.flat[id]
+                .estimate
+                .cost
+                .map_or(0.0, |cost| (cost - below).max(0.0) % crate::compare::verdict::DISABLED_PENALTY)
+        };
+        let costs = self.views.zip(nodes.as_ref()).map(|(view, ids)| ids.iter().map(|&id| own_cost(view, id)).sum());
+        if self.across_platforms { Pair::default() } else { costs }
+    }
+
+    fn total_growth(&self) -> f64 {
+        self.growth(&self.views.map(|view| view.flat.ids().collect()))
+    }
+
+    /// Nodes that stayed as they were, and yet do much of the work that was added or saved.
+    pub(super) fn work_shifts(&mut self, verdict: Verdict) {
+        let (explained, total) = (self.explained(), self.total_growth());
+        for ids in self.pairs().filter(|ids| !explained.before[ids.before] && !explained.after[ids.after]) {
+            let mut event = self.about(ids);
+            let nodes = self.nodes(ids);
+            let Some(actual) = nodes.map(|node| node.actual).both().filter(|_| nodes.after.is_source()) else {
+                continue;
+            };
+            if total == 0.0 || self.growth(&event.nodes) / total < TELLING_SHARE {
+                continue;
+            }
+            let loops = actual.map(|actual| actual.loops.unwrap_or(1.0));
+            let rows = actual.map(|actual| actual.rows + actual.rows_removed);
+            let (clause, values) = if is_notable(loops) && loops.before.max(loops.after) >= 10.0 {
+                let verb = if nodes.after.where_terms.is_empty() { "read" } else { "searched" };
+                (format!("is {verb} {} instead of {}", counted(loops.after, "time"), count(loops.before)), loops)
+            } else if is_notable(rows) {
+                (format!("reads {} instead of {}", counted(rows.after, "row"), count(rows.before)), rows)
+            } else {
+                ("reads about as many rows as before".to_owned(), rows)
+            };
+            event.says(
+                if verdict == Verdict::Regressed { MoreWork } else { LessWork },
+                clause,
+                words(values.map(f64::round)),
+            );
+            self.record(event);
+        }
+    }
+
+    pub(super) fn ranked(mut self) -> Vec<Change> {
+        let events = std::mem::take(&mut self.events);
+        let events = self.merge_partitions(merge_twins(events));
+        let total = self.total_growth();
+        let mut events: Vec<_> = events.into_iter().map(|event| (self.growth(&event.nodes), event)).collect();
+        let moved: f64 = events.iter().map(|(growth, _)| growth.abs()).sum();
+        let is_minor = |growth: f64| growth.abs() < MINOR_SHARE * moved;
+        // What pushes the way that the total went comes before what pushes against it.
+        let rank = |(growth, event): &(f64, Event)| {
+            (!is_minor(*growth), growth * total > 0.0, growth.abs(), self.stake(event))
+        };
+        events.sort_by(|a, b| rank(b).partial_cmp(&rank(a)).unwrap_or(std::cmp::Ordering::Equal));
+
+        let is_alone = events.len() == 1;
+        let stands = |(at, (growth, event)): &(usize, (f64, Event))| {
+            let is_join_order = event.kinds[0].0 == JoinOrderChanged;
+            at < SENTENCES.start() || (at < SENTENCES.end() && !is_minor(*growth)) || is_join_order
+        };
+        let (mut major, mut minor): (Vec<_>, Vec<_>) = events.into_iter().enumerate().partition(stands);
+        if minor.len() == 1 {
+            major.append(&mut minor);
+        }
+        let mut subjects: Vec<_> = minor.iter().filter_map(|(_, (_, event))| event.table.clone()).collect();
+        subjects.sort_unstable();
+        subjects.dedup();
+        let concern = if subjects.is_empty() { String::new() } else { format!(", at {}", list(&subjects)) };
+        let rest = format!(
+            "{}{concern}",
+            counted(minor.len() as f64, if moved > 0.0 { "smaller change" } else { "more change" })
+        );
+
+        let major = major.into_iter().map(|(_, (_, event))| (self.sentence(&event, is_alone), event));
+        let minor = minor.into_iter().map(|(_, (_, event))| (rest.clone(), event));
+        major.chain(minor).flat_map(|(message, event)| event.into_changes(message)).collect()
+    }
+
+    /// What ranks events when no work or cost does: the size of the table, and a change for the worse first.
+    fn stake(&self, event: &Event) -> (bool, f64) {
+        let rows = event.nodes.after.first().and_then(|&id| self.views.after.table_rows(id));
+        (event.kinds[0].0.is_for_the_worse(), rows.unwrap_or_default())
+    }
+
+    /// One event for the same thing happening to many partitions.
+    fn merge_partitions(&self, events: Vec<Event>) -> Vec<Event> {
+        let (mut merged, mut first_of): (Vec<(Event, usize)>, HashMap<_, usize>) = Default::default();
+        for mut event in events {
+            let scan = event.nodes.after.first().filter(|&&id| self.views.after.flat[id].table == event.table);
+            let family = scan.and_then(|&id| self.families.of(self.views.after, id));
+            let kinds: Vec<ChangeKind> = event.kinds.iter().map(|(kind, _)| *kind).collect();
+            let at = family.map_or(merged.len(), |family| *first_of.entry((family, kinds)).or_insert(merged.len()));
+            match (merged.get_mut(at), family) {
+                (Some((first, partitions)), Some(family)) => {
+                    *partitions += 1;
+                    first.table = Some(family.to_owned());
+                    first.nodes.before.append(&mut event.nodes.before);
+                    first.nodes.after.append(&mut event.nodes.after);
+                }
+                _ => merged.push((event, 1)),
+            }
+        }
+        let named = |(event, partitions): (Event, usize)| match &event.table {
+            Some(family) if partitions > 1 => Event {
+                subject: format!("{family}, in {} such as {}", counted(partitions as f64, "partition"), event.subject),
+                ..event
+            },
+            _ => event,
+        };
+        merged.into_iter().map(named).collect()
+    }
+
+    fn sentence(&self, event: &Event, is_alone: bool) -> String {
+        let colon = if event.subject.is_empty() { "" } else { ": " };
+        // An engine that counts only totals still tells what a sole change did.
+        let totals = || self.views.map(|view| view.plan.work()).both().filter(|_| is_alone && !self.across_platforms);
+        let figures = match self.work(&event.nodes).or_else(totals) {
+            Some(work) => {
+                let pages = work.map(|work| work.pages.unwrap_or_default() as f64);
+                let has_pages = !self.views.map(|view| view.plan.counters.pages.is_some()).differs();
+                let agrees = (pages.after > pages.before) == (work.after.total > work.before.total);
+                let says_rows = matches!(event.kinds[0].0, MoreWork | LessWork);
+                let rows = || figures(work.map(|work| work.rows as f64), "", " row operations").filter(|_| !says_rows);
+                figures(pages, "", " pages").filter(|_| has_pages && agrees).or_else(rows)
+            }
+            None => figures(self.cost(&event.nodes), "cost ", ""),
+        };
+        format!("{}{colon}{}{}", event.subject, event.clauses.join("; "), figures.unwrap_or_default())
+    }
+}
+
+impl Event {
+    fn into_changes(self, message: String) -> impl Iterator<Item = Change> {
+        let Self { kinds, table, nodes, .. } = self;
+        kinds.into_iter().map(move |(kind, Pair { before, after })| Change {
+            kind,
+            message: message.clone(),
+            table: table.clone(),
+            before,
+            after,
+            nodes: nodes.clone(),
+        })
+    }
+}
+
+/// One event for all that happened to the same nodes.
+fn merge_twins(events: Vec<Event>) -> Vec<Event> {
+    let (mut merged, mut first_of): (Vec<Event>, HashMap<_, usize>) = Default::default();
+    for mut event in events {
+        let key = (event.nodes.before.clone(), event.nodes.after.clone(), event.table.clone());
+        let at = *first_of.entry(key).or_insert(merged.len());
+        if let Some(first) = merged.get_mut(at) {
+            first.clauses.append(&mut event.clauses);
+            first.kinds.append(&mut event.kinds);
+        } else {
+            merged.push(event);
+        }
+    }
+    merged
+}
+
+fn is_notable(amounts: Pair<f64>) -> bool {
+    let Pair { before, after } = amounts.map(f64::round);
+    before.max(after) > before.min(after) * NOTABLE_FACTOR
+}
+
+fn figures(amounts: Pair<f64>, prefix: &str, unit: &str) -> Option<String> {
+    is_notable(amounts).then(|| format!(" ({prefix}{} → {}{unit})", count(amounts.before), count(amounts.after)))
+}
