@@ -10,6 +10,7 @@ mod error;
 mod interrupt;
 mod platform;
 mod postgres;
+mod secrets;
 mod session;
 pub mod sql;
 mod sqlite;

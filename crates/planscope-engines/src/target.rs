@@ -5,7 +5,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use crate::{Error, Options, Platform, Result, Session};
+use crate::postgres::wire::is_keyword_string;
+use crate::{Error, Options, Platform, Result, Session, postgres, secrets};
 
 /// A database file or URL. It prints without its password.
 #[derive(Clone)]
@@ -15,10 +16,12 @@ pub struct Target {
 }
 
 impl Target {
-    /// A file, told apart by its header, or a URL, told by its scheme. A `platform` settles it outright.
+    /// A file, told apart by its header, or a URL, told by its scheme, or PostgreSQL's `host=… dbname=…`.
+    /// A `platform` settles it outright.
     pub fn parse(location: &str, platform: Option<&str>) -> Result<Self> {
-        let platform = match (platform, location.split_once("://")) {
-            (Some(name), _) | (None, Some((name, _))) => Platform::named(name)?,
+        let platform = match (platform, scheme(location)) {
+            (Some(name), _) | (None, Some(name)) => Platform::named(name)?,
+            (None, None) if is_keyword_string(location) && !Path::new(location).exists() => &postgres::PLATFORM,
             (None, None) => Platform::named(platform_of_file(location)?)?,
         };
         Ok(Self { platform, location: location.to_owned() })
@@ -44,9 +47,19 @@ impl Target {
     }
 }
 
-fn platform_of_file(path: &str) -> Result<&'static str> {
-    let mut header = Vec::new();
-    File::open(path)
+fn scheme(location: &str) -> Option<&str> {
+    let (scheme, _) = location.split_once("://")?;
+    scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-_.".contains(c)).then_some(scheme)
+}
+
+/// What is not a file may be a mistyped URL.
+fn shown(location: &str) -> String {
+    if Path::new(location).exists() { location.to_owned() } else { secrets::hide(location) }
+}
+
+fn platform_of_file(location: &str) -> Result<&'static str> {
+    let (path, mut header) = (shown(location), Vec::new());
+    File::open(location)
         .and_then(|file| file.take(16).read_to_end(&mut header))
         .map_err(|error| Error::Open(format!("cannot open {path}: {error}. Name a database file or a URL")))?;
     match header.as_slice() {
@@ -58,7 +71,7 @@ fn platform_of_file(path: &str) -> Result<&'static str> {
 
 impl fmt::Display for Target {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&self.location)
+        out.write_str(&shown(&self.location))
     }
 }
 

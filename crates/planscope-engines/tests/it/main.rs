@@ -1,3 +1,4 @@
 //! Sessions with real engines.
 
 mod duckdb;
+mod postgres;

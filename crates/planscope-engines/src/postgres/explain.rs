@@ -1,0 +1,114 @@
+//! Estimated, generic and measured plans.
+
+use planscope_core::{Plan, read};
+
+use super::inspect::Screened;
+use super::wire::Parsed;
+use super::{NAME, Postgres};
+use crate::{Error, Result};
+
+/// VERBOSE names each table's schema, and the columns that each node carries.
+const ESTIMATE: &str = "VERBOSE, FORMAT JSON";
+
+/// How many pages of the catalog this connection has touched lately, or NULL if the server does not count.
+/// The catalog's tables have fixed OIDs; these are the ones that parsing, planning and executing look things up in.
+const CATALOG_PAGES: &str = "
+    SELECT sum(pg_stat_get_xact_blocks_fetched(catalog)) FROM unnest(
+        '{pg_aggregate,pg_am,pg_amop,pg_amproc,pg_attribute,pg_authid,pg_cast,pg_class,pg_collation,pg_constraint,
+          pg_enum,pg_index,pg_language,pg_namespace,pg_opclass,pg_operator,pg_proc,pg_range,pg_statistic,
+          pg_ts_config_map,pg_ts_dict,pg_type}'::regclass[]) catalog
+    HAVING current_setting('track_counts')::bool";
+
+impl Postgres {
+    /// The plan without running anything. A statement that has none is [`Error::Refused`].
+    pub(super) fn estimate(&mut self, screened: &Screened) -> Result<Plan> {
+        self.guarded(|session| session.estimate_here(screened))
+    }
+
+    /// The same, in the transaction that is open.
+    pub(super) fn estimate_here(&mut self, screened: &Screened) -> Result<Plan> {
+        if let Some(reason) = screened.why_not_planned() {
+            return Err(Error::Refused(reason));
+        }
+        let no_plan = || Error::Refused("it is a command that has no plan".into());
+        let json = match screened.bound.values {
+            Some(_) => self.explain(ESTIMATE, &screened.parsed()),
+            None if screened.is_utility => return Err(no_plan()),
+            None => self.explain_generic(&screened.parsed()),
+        };
+        match json {
+            Err(Error::Statement(_)) if self.has_no_plan(screened) => Err(no_plan()),
+            // REFRESH MATERIALIZED VIEW, or a write that a rule does away with.
+            Ok(json) if !json.contains("\"Plan\"") => Err(no_plan()),
+            json => Ok(Plan { generic: screened.bound.values.is_none(), ..first_plan(&json?)? }),
+        }
+    }
+
+    /// Runs the query and counts its work, in the transaction that is open.
+    ///
+    /// A connection fills its caches of the catalog as it goes, and those pages are charged to the query. So if
+    /// any were read, it is measured again.
+    pub(super) fn measure_here(&mut self, screened: &Screened) -> Result<Plan> {
+        // Without SERIALIZE, long values stored out of line are never fetched.
+        let serialize = if self.version >= 17 { ", SERIALIZE" } else { "" };
+        let (options, parsed) = (format!("ANALYZE, BUFFERS{serialize}, {ESTIMATE}"), screened.parsed());
+        if !screened.warm {
+            let before = self.connection.text(CATALOG_PAGES)?;
+            let json = self.explain(&options, &parsed)?;
+            if before.is_some() && before == self.connection.text(CATALOG_PAGES)? {
+                return first_plan(&json);
+            }
+        }
+        first_plan(&self.explain(&options, &parsed)?)
+    }
+
+    fn explain(&mut self, options: &str, parsed: &Parsed) -> Result<String> {
+        let mut json = String::new();
+        self.connection.stream(&format!("EXPLAIN ({options}) {}", parsed.sql), parsed, |row| {
+            json.push_str(row.try_get::<_, super::wire::Json>(0)?.0);
+            Ok(())
+        })?;
+        Ok(json)
+    }
+
+    /// Only the simple protocol lets a placeholder go without a value. It would run a second statement too, so the
+    /// server first confirms that there is one only.
+    fn explain_generic(&mut self, parsed: &Parsed) -> Result<String> {
+        let Parsed { sql, types, .. } = parsed;
+        self.connection.parse(sql, types)?;
+        if self.version >= 16 {
+            self.connection.batch("SAVEPOINT generic")?;
+            match self.connection.text(&format!("EXPLAIN (GENERIC_PLAN, {ESTIMATE}) {sql}")) {
+                // It cannot be told the types that it fails to infer.
+                Err(Error::Statement(_)) => self.connection.batch("ROLLBACK TO generic")?,
+                json => return Ok(json?.unwrap_or_default()),
+            }
+        }
+        let json = self.explain_prepared(parsed)?;
+        if !json.lines().any(|line| line.contains("\"Subplans Removed\"") && !line.contains(": 0")) {
+            return Ok(json);
+        }
+        // The stand-in NULLs have pruned partitions that real values would not.
+        self.connection.batch("SET LOCAL enable_partition_pruning = off")?;
+        self.explain_prepared(parsed)
+    }
+
+    fn explain_prepared(&mut self, Parsed { sql, types, .. }: &Parsed) -> Result<String> {
+        let quoted = |name: &str| format!("\"{}\"", name.replace('"', "\"\""));
+        let names: Vec<_> = types.iter().map(|of| format!("{}.{}", quoted(of.schema()), quoted(of.name()))).collect();
+        let (names, nulls) = (names.join(", "), vec!["NULL"; types.len()].join(", "));
+        self.connection.batch(&format!("PREPARE planscope_generic({names}) AS {sql}"))?;
+        let json = self.connection.text(&format!(
+            "SAVEPOINT prepared; SET LOCAL plan_cache_mode = force_generic_plan;
+             EXPLAIN ({ESTIMATE}) EXECUTE planscope_generic({nulls})"
+        ));
+        // A prepared statement outlives its transaction.
+        let removed = self.connection.batch("ROLLBACK TO prepared; DEALLOCATE planscope_generic");
+        json.and_then(|json| removed.map(|()| json.unwrap_or_default()))
+    }
+}
+
+/// Rules can turn one write into several statements, each with a plan.
+fn first_plan(json: &str) -> Result<Plan> {
+    Ok(read::plans(json, Some(NAME))?.swap_remove(0))
+}

@@ -1,0 +1,128 @@
+//! Takes the secrets out of a database's location, however malformed. In doubt it hides too much.
+
+use std::ops::Range;
+
+use percent_encoding::percent_decode_str;
+
+/// A parameter whose name holds one of these is a secret.
+const SECRET_NAMES: &[&str] = &["pass", "pwd", "secret", "token", "key", "credential", "auth", "signature"];
+
+/// But these name a file or a method.
+const NOT_SECRET: &[&str] = &["passfile", "sslkey", "require_auth", "authenticator"];
+
+/// A secret may hold `&` or a space, so it is taken to run on until one of these parameters.
+const PLAIN_NAMES: &[&str] = &["host", "port", "dbname", "database", "user", "sslmode", "sslrootcert"];
+
+/// `location` with `***` for each secret.
+pub fn hide(location: &str) -> String {
+    let mut spans: Vec<_> = parameters(location).chain(login(location)).collect();
+    spans.sort_by_key(|span| span.start);
+    let (mut shown, mut copied) = (String::new(), 0);
+    for span in spans {
+        if span.start > copied {
+            shown.extend([&location[copied..span.start], "***"]);
+        }
+        copied = copied.max(span.end);
+    }
+    shown + &location[copied..]
+}
+
+/// The password of `user:password@host`, which may hold any character.
+fn login(location: &str) -> Option<Range<usize>> {
+    let in_scheme = |c: char| c.is_ascii_alphanumeric() || "+-_.".contains(c);
+    let scheme = location.find("://").filter(|at| location[..*at].chars().all(in_scheme));
+    let start = scheme.map_or(0, |at| at + 3);
+    let colon = start + location[start..].find(':')?;
+    let is_user_parameter = |at: usize| {
+        let name = location[..at].rsplit(['?', '&', ' ']).next().unwrap_or_default();
+        name.starts_with("user=") && location[start..at].contains(['/', ' '])
+    };
+    match location.rmatch_indices('@').map(|(at, _)| at).find(|at| *at > colon && !is_user_parameter(*at)) {
+        Some(at) => Some(colon + 1..at),
+        // With the host left out, or the URL cut short, a password stands where the port should.
+        None if scheme.is_some()
+            && !location[start..colon].contains(['/', '?', '[', '@', '\\'])
+            && colon > start + 1 =>
+        {
+            let port = location[colon + 1..].split(['/', '?', ',', ';']).next().unwrap_or_default();
+            (!port.is_empty() && port.parse::<u16>().is_err()).then_some(colon + 1..location.len())
+        }
+        None => None,
+    }
+}
+
+/// The values of parameters such as `password=` and `access_token=`.
+fn parameters(location: &str) -> impl Iterator<Item = Range<usize>> {
+    let named = |(at, _): (usize, &str)| {
+        let before = location[..at].trim_end();
+        let start = before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "_-.%".contains(c)).len();
+        (start, percent_decode_str(&before[start..]).decode_utf8_lossy().to_ascii_lowercase(), at + 1)
+    };
+    let all: Vec<_> = location.match_indices('=').map(named).collect();
+    let mut spans = Vec::new();
+    for (_, name, value) in &all {
+        if SECRET_NAMES.iter().any(|secret| name.contains(secret)) && !NOT_SECRET.contains(&name.as_str()) {
+            // Inside quotes a space and a name end nothing.
+            let quoted = location[*value..].trim_start().starts_with(['\'', '"', '{']);
+            let from =
+                if quoted { location.rfind(['\'', '"', '}']).filter(|at| *at > value + 1) } else { Some(*value) };
+            let next = all.iter().find(|(start, name, _)| {
+                from.is_some_and(|from| *start > from)
+                    && location[..*start].ends_with(['&', ';', ' '])
+                    && !location[..*start].ends_with("\\ ")
+                    && PLAIN_NAMES.contains(&name.as_str())
+            });
+            spans.push(*value..next.map_or(location.len(), |(start, ..)| start - 1));
+        }
+    }
+    spans.into_iter()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn only_the_secret_goes() {
+        for (location, shown) in [
+            ("postgresql://me:pw@db:5432/shop?sslmode=require", "postgresql://me:***@db:5432/shop?sslmode=require"),
+            ("mysql://me:p@s/s#w?d@db/shop", "mysql://me:***@db/shop"),
+            ("postgresql://db/shop?password=a&b&user=me", "postgresql://db/shop?password=***&user=me"),
+            ("host=db password = 'a host=b' user=me", "host=db password =*** user=me"),
+            ("md:shop?motherduck_token=abc", "md:shop?motherduck_token=***"),
+            ("postgresql://me:pw", "postgresql://me:***"),
+            ("postgresql:/me:pw@db", "postgresql:***@db"),
+        ] {
+            assert_eq!(hide(location), shown);
+        }
+        for plain in [
+            "postgresql://me@[::1]:5432/shop",
+            "postgresql://a:1,b:2/d?user=me@corp",
+            "data/shop.db",
+            "sqlite://C:\\a.db",
+        ] {
+            assert_eq!(hide(plain), plain);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn no_part_of_a_password_shows(password in "Z[Z@/#?:&=% é;\\[\\]]{0,8}Z") {
+            for location in [
+                format!("postgresql://me:{password}@db:5432/shop?user=a@b"),
+                format!("nonsense://me:{password}@db"),
+                format!("me:{password}@db/shop"),
+                format!("trino://db:8080/shop?password={password}&user=me"),
+                format!("host=db password={password} user=me"),
+            ] {
+                let failure = crate::Target::parse(&location, None).map(|target| format!("{target} {target:?}"));
+                let shown = failure.unwrap_or_else(|error| error.to_string());
+                prop_assert!(!shown.contains('Z'), "{}", shown);
+            }
+        }
+    }
+}

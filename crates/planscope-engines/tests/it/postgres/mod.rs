@@ -1,0 +1,58 @@
+//! PostgreSQL sessions, on the newest server and on the oldest.
+
+mod guards;
+mod queries;
+
+use planscope_core::Statement;
+use planscope_engines::{Effect, Options, Read, Session, Target};
+use planscope_testkit::Postgres;
+
+const WAREHOUSE: &str = "
+    CREATE TABLE shelf(id int PRIMARY KEY, aisle int);
+    INSERT INTO shelf SELECT i, i % 7 FROM generate_series(1, 300) i;
+    CREATE TABLE box(id serial PRIMARY KEY, shelf_id int, weight int, label text) WITH (autovacuum_enabled = off);
+    INSERT INTO box(shelf_id, weight, label) SELECT 1 + i % 299, i % 1000, md5(i::text) FROM generate_series(1, 6000) i;
+    CREATE INDEX box_shelf ON box(shelf_id);
+    CREATE TABLE tick(day int, v int) PARTITION BY RANGE(day);
+    CREATE TABLE tick_a PARTITION OF tick FOR VALUES FROM (0) TO (100);
+    CREATE TABLE tick_b PARTITION OF tick FOR VALUES FROM (100) TO (200);
+    INSERT INTO tick SELECT i % 200, i FROM generate_series(1, 20000) i;
+    ANALYZE shelf, box, tick";
+
+/// The warehouse on each server that there is.
+fn warehouses() -> impl Iterator<Item = Postgres> {
+    ["PLANSCOPE_TEST_POSTGRES", "PLANSCOPE_TEST_POSTGRES_OLDEST"].into_iter().filter_map(Postgres::on).map(|mut db| {
+        db.execute(WAREHOUSE);
+        db
+    })
+}
+
+fn open(db: &Postgres, options: &Options) -> Box<dyn Session> {
+    Target::parse(&db.url, None).unwrap().open(options).unwrap()
+}
+
+fn set(settings: &[(&str, &str)]) -> Options {
+    Options {
+        settings: settings.iter().map(|&(key, value)| (key.into(), value.into())).collect(),
+        ..Options::default()
+    }
+}
+
+fn statement(sql: &str, params: &[&str]) -> Statement {
+    Statement { sql: sql.into(), params: params.iter().map(|param| param.parse().unwrap()).collect() }
+}
+
+fn effect(session: &mut dyn Session, sql: &str, params: &[&str]) -> Effect {
+    session.inspect(&statement(sql, params)).unwrap_or_else(|error| panic!("{sql}: {error}")).effect
+}
+
+fn read(session: &mut dyn Session, sql: &str, params: &[&str]) -> Read {
+    match effect(session, sql, params) {
+        Effect::Read(read) => read,
+        other => panic!("{sql}: {other:?}"),
+    }
+}
+
+fn value(db: &mut Postgres, sql: &str) -> String {
+    db.client.query_one(&format!("SELECT ({sql})::text"), &[]).unwrap().get(0)
+}
