@@ -9,6 +9,7 @@ pub mod limits;
 pub mod plan;
 pub mod read;
 pub mod run;
+pub mod series;
 pub mod words;
 
 pub use compare::{Comparison, QueryComparison, Verdict};

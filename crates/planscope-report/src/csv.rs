@@ -2,9 +2,13 @@
 
 use std::io::{self, Write};
 
+use planscope_core::plan::Unit;
+use planscope_core::series::{History, Point, Sweep};
 use planscope_core::{Comparison, Run};
 
 use crate::document::printable;
+use crate::views::sweep::levels;
+use crate::views::track::amount;
 
 /// Every timed execution, warm-up included.
 pub fn run(run: &Run, out: &mut dyn Write) -> io::Result<()> {
@@ -27,6 +31,38 @@ pub fn comparison(comparison: &Comparison, out: &mut dyn Write) -> io::Result<()
         (text(&query.id), query.verdict, query.basis, work, cost, similarity, query.calls, change)
     });
     let titles = "query_id verdict basis work_before work_after cost_before cost_after similarity calls main_change";
+    write(&titles.split(' ').collect::<Vec<_>>(), rows, out)
+}
+
+const POINT_TITLES: &str = "plan time_ms work pages row_operations cells normalized_pages cost error";
+
+fn figures(point: &Point) -> impl serde::Serialize + use<> {
+    let units = [Unit::Total, Unit::Pages, Unit::Rows, Unit::Cells, Unit::NormalizedPages];
+    (point.plan, point.time_ms, units.map(|unit| point.work?.get(unit)), point.cost, point.error.as_deref().map(text))
+}
+
+/// One row for each query in each run.
+pub fn history(history: &History, out: &mut dyn Write) -> io::Result<()> {
+    let rows = history.queries.iter().flat_map(|track| {
+        track.points.iter().map(|point| {
+            let run = &history.runs[point.run];
+            (text(&track.id), text(&run.name), run.started_at.as_deref().map(text), figures(point))
+        })
+    });
+    write(&format!("query_id run started_at {POINT_TITLES}").split(' ').collect::<Vec<_>>(), rows, out)
+}
+
+/// One row for each query, value and iteration.
+pub fn sweep(sweep: &Sweep, out: &mut dyn Write) -> io::Result<()> {
+    let rows = levels(sweep).flat_map(|(id, level)| {
+        let track = &level.track;
+        let relative = track.relative(|point| point.time_ms).into_iter().zip(track.relative(amount(Unit::Total)));
+        let value = level.value.as_deref().map(text);
+        let row =
+            move |(point, relative): (&Point, _)| (text(id), value.clone(), point.run + 1, figures(point), relative);
+        track.points.iter().zip(relative).map(row)
+    });
+    let titles = format!("query_id value iteration {POINT_TITLES} relative_time relative_work");
     write(&titles.split(' ').collect::<Vec<_>>(), rows, out)
 }
 

@@ -68,6 +68,8 @@ pub fn write(report: Report, out: &mut dyn Write) -> io::Result<()> {
             let queries = comparison.queries.iter().map(ShownQuery::new).collect();
             value(&ShownComparison { summary: &comparison.summary, warnings: &comparison.warnings, queries }, out)
         }
+        Report::History(history) => value(history, out),
+        Report::Sweep(sweep) => value(sweep, out),
         Report::Platforms(platforms) => value(&platforms, out),
         Report::Query(query) => value(&ShownQuery::new(query), out),
     }

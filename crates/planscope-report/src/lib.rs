@@ -17,6 +17,8 @@ mod words;
 use std::io::{self, BufWriter, Write};
 
 use planscope_core::limits::with_deep_stack;
+use planscope_core::plan::Unit;
+use planscope_core::series::{History, Sweep};
 use planscope_core::{Comparison, Plan, QueryComparison, Run};
 use strum::{Display, EnumString};
 
@@ -36,6 +38,10 @@ pub enum Report<'a> {
     Comparison(&'a Comparison),
     /// One query in depth, for `diff` and `compare --query-id`.
     Query(&'a QueryComparison),
+    /// Each query through a folder of runs.
+    History(&'a History),
+    /// An experiment's iterations.
+    Sweep(&'a Sweep),
     /// Which platforms are ready, for `platforms`.
     Platforms(&'a [PlatformStatus]),
 }
@@ -70,11 +76,13 @@ pub struct Style {
     pub properties: bool,
     /// Levels of a tree to show.
     pub max_depth: Option<usize>,
+    /// Which figure of work tables show.
+    pub unit: Unit,
 }
 
 impl Default for Style {
     fn default() -> Self {
-        Self { width: 120, compact: false, properties: true, max_depth: None }
+        Self { width: 120, compact: false, properties: true, max_depth: None, unit: Unit::Total }
     }
 }
 
@@ -113,6 +121,8 @@ impl Report<'_> {
             (Format::Html, _) => self.page()?.write(out),
             (Format::Csv, Self::Run(run)) => csv::run(run, out),
             (Format::Csv, Self::Comparison(comparison)) => csv::comparison(comparison, out),
+            (Format::Csv, Self::History(history)) => csv::history(history, out),
+            (Format::Csv, Self::Sweep(sweep)) => csv::sweep(sweep, out),
             (Format::Junit, Self::Comparison(comparison)) => ci::junit::write(comparison, out),
             (Format::Sarif, Self::Comparison(comparison)) => ci::sarif::write(comparison, out),
             (Format::Github, Self::Comparison(comparison)) => ci::github::write(comparison, out),
@@ -128,6 +138,8 @@ impl Report<'_> {
             Self::Run(run) => views::run::document(run)?,
             Self::Comparison(comparison) => views::comparison::document(comparison, style, format == Format::Markdown),
             Self::Query(query) => views::query::document(query, style),
+            Self::History(history) => views::history::document(history, style),
+            Self::Sweep(sweep) => views::sweep::document(sweep, style),
             Self::Platforms(platforms) => views::platforms::document(platforms),
         })
     }

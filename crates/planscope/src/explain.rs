@@ -57,7 +57,7 @@ impl Variant<'_> {
         let query = &run.queries[0];
         match query.failure().or(query.not_executed.as_deref()) {
             Some(reason) if query.plan.is_none() => Err(Error::usage(format!("`{}`: {reason}", query.statement.sql))),
-            _ => run.stopped.clone().map_or(Ok(run), |reason| Err(Error::usage(reason))),
+            _ => run::whole(run),
         }
     }
 }

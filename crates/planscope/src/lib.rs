@@ -19,8 +19,10 @@ mod error;
 pub mod explain;
 mod files;
 pub mod gate;
+pub mod history;
 pub mod input;
 pub mod run;
+pub mod sweep;
 pub mod workload;
 
 pub use error::{Error, Result};

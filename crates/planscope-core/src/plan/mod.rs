@@ -14,7 +14,7 @@ pub use findings::{Finding, FindingKind};
 pub use fingerprint::Fingerprints;
 pub use node::{Actual, Estimate, Node, Properties};
 pub use op::{Access, JoinMethod, JoinType, Op, Role};
-pub use work::Work;
+pub use work::{Unit, Work};
 
 use crate::is_default;
 
@@ -35,6 +35,9 @@ pub struct Plan {
     pub incomplete: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub counters: Counters,
+    /// How many rows a page of the statement's tables holds, where a live capture found out.
+    #[serde(skip_serializing_if = "is_default")]
+    pub rows_per_page: Option<f64>,
     #[serde(skip_serializing_if = "is_default")]
     pub planning_time_ms: Option<f64>,
     #[serde(skip_serializing_if = "is_default")]

@@ -26,14 +26,52 @@ pub struct Work {
     /// Rows weighted by how many columns they carry, where the engine says.
     #[serde(skip_serializing_if = "is_default")]
     pub cells: Option<u64>,
+    /// Pages times the rows that one holds, which does not depend on an engine's page size.
+    #[serde(skip_serializing_if = "is_default")]
+    pub normalized_pages: Option<u64>,
     pub total: u64,
+}
+
+/// One of the figures in [`Work`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Unit {
+    #[default]
+    #[strum(serialize = "work", serialize = "total")]
+    Total,
+    Pages,
+    Rows,
+    Cells,
+    NormalizedPages,
+}
+
+impl Unit {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Total => "Work",
+            Self::Pages => "Pages",
+            Self::Rows => "Row ops",
+            Self::Cells => "Cells",
+            Self::NormalizedPages => "Norm. pages",
+        }
+    }
 }
 
 impl Work {
     /// Cells stand in for pages where an engine counts none, as column stores do not.
     pub fn new(pages: Option<u64>, rows: u64, cells: Option<u64>) -> Self {
         let read = pages.map_or(cells.unwrap_or(0) / CELLS_PER_ROW, |pages| pages.saturating_mul(PAGE_WEIGHT));
-        Self { pages, rows, cells, total: rows.saturating_add(read) }
+        Self { pages, rows, cells, normalized_pages: None, total: rows.saturating_add(read) }
+    }
+
+    pub fn get(&self, unit: Unit) -> Option<u64> {
+        match unit {
+            Unit::Total => Some(self.total),
+            Unit::Pages => self.pages,
+            Unit::Rows => Some(self.rows),
+            Unit::Cells => self.cells,
+            Unit::NormalizedPages => self.normalized_pages,
+        }
     }
 
     /// The work of several nodes together, if any was measured.
@@ -51,7 +89,9 @@ impl Plan {
         let nodes = Work::sum(self.work_by_node());
         let rows = self.counters.rows.or(nodes.map(|work| work.rows))?;
         let nodes = nodes.unwrap_or_default();
-        Some(Work::new(self.counters.pages.or(nodes.pages), rows, nodes.cells))
+        let pages = self.counters.pages.or(nodes.pages);
+        let normalized_pages = pages.zip(self.rows_per_page).map(|(pages, rows)| (pages as f64 * rows) as u64);
+        Some(Work { normalized_pages, ..Work::new(pages, rows, nodes.cells) })
     }
 
     /// Each node's own work, in the order of [`Plan::nodes`].

@@ -85,6 +85,19 @@ impl Run {
         run
     }
 
+    /// Takes in the tables that the queries use, and tells each captured plan how many rows their pages hold.
+    pub fn set_relations(&mut self, relations: Vec<Relation>) {
+        let sizes: BTreeMap<_, _> = relations.iter().filter_map(|it| Some((it.key(), (it.rows?, it.pages?)))).collect();
+        for query in &mut self.queries {
+            let used = query.relations.iter().filter_map(|key| sizes.get(key));
+            let (rows, pages) = used.fold((0, 0), |(rows, pages), size| (rows + size.0, pages + size.1));
+            if let Some(plan) = query.plan.as_mut().and_then(StoredPlan::captured_mut) {
+                plan.rows_per_page = (pages > 0).then(|| (rows as f64 / pages as f64 * 10.0).round() / 10.0);
+            }
+        }
+        self.relations = relations;
+    }
+
     /// The queries that `id` names, one for each phase and stream. An exact match hides looser ones.
     pub fn find(&self, id: &str) -> Vec<&Query> {
         let exact: Vec<_> = self.queries.iter().filter(|query| query.id == id).collect();

@@ -35,6 +35,11 @@ struct Version {
 }
 
 impl StoredPlan {
+    /// The plan, if it was just captured.
+    pub(super) fn captured_mut(&mut self) -> Option<&mut Plan> {
+        if let Form::Built(plan) = &mut self.0 { Some(plan) } else { None }
+    }
+
     /// The plan. One that an older reader made is read again from its raw EXPLAIN.
     pub fn load(&self) -> Result<Cow<'_, Plan>, RunError> {
         let text = match &self.0 {

@@ -1,10 +1,13 @@
 //! What each report says, as a [`Document`](crate::document::Document) that text and Markdown both draw.
 
 pub mod comparison;
+pub mod history;
 pub mod plan;
 pub mod platforms;
 pub mod query;
 pub mod run;
+pub mod sweep;
+pub mod track;
 
 use crate::Style;
 use crate::text::SECTION_INDENT;

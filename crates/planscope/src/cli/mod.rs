@@ -7,11 +7,13 @@ mod connection;
 mod diff;
 mod explain;
 mod gate;
+mod history;
 mod init;
 mod output;
 mod platforms;
 mod run;
 mod show_plan;
+mod sweep;
 mod terminal;
 mod thresholds;
 
@@ -54,6 +56,8 @@ enum Command {
     Init(init::Args),
     Accept(accept::Args),
     Check(check::Args),
+    History(history::Args),
+    Sweep(sweep::Args),
     Platforms(platforms::Args),
     /// Print a completion script for a shell
     #[command(
@@ -106,6 +110,8 @@ impl Command {
             Self::Init(args) => args.run(),
             Self::Accept(args) => args.run(),
             Self::Check(args) => args.run(),
+            Self::History(args) => args.run(),
+            Self::Sweep(args) => args.run(),
             Self::Platforms(args) => args.run(),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

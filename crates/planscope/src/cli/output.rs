@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anstream::AutoStream;
 
 use crate::compare::KeepPlans;
+use crate::plan::Unit;
 use crate::report::{self, Format, Report, Style};
 use crate::{Result, files};
 
@@ -40,6 +41,9 @@ pub struct OutputArgs {
     /// Show only this many levels of a plan
     #[arg(long, value_name = "LEVELS")]
     max_depth: Option<usize>,
+    /// What tables count: work, pages, rows, cells or normalized-pages. Verdicts always go by work
+    #[arg(long, default_value = "work", hide_default_value = true)]
+    unit: Unit,
 }
 
 impl FormatArgs {
@@ -67,6 +71,7 @@ impl OutputArgs {
             compact: self.compact,
             properties: !self.no_properties,
             max_depth: self.max_depth,
+            unit: self.unit,
             ..terminal_style()
         };
         self.destinations().try_for_each(|(format, path)| write(report, format, &style, path))

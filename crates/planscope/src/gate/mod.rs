@@ -69,6 +69,6 @@ impl Gate {
     fn measure(&mut self, workload: &Workload, progress: &mut dyn FnMut(Progress)) -> Result<Run> {
         let capture = if self.config.analyze == Some(false) { Capture::Estimated } else { Capture::Measured };
         let run = run::on(&mut *self.session, workload, &run::Options::untimed(capture), progress)?;
-        run.stopped.clone().map_or(Ok(run), |reason| Err(Error::usage(reason)))
+        run::whole(run)
     }
 }

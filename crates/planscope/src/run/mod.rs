@@ -103,11 +103,16 @@ pub fn on(
     };
     let finished = pass::Passes { session, options, captured, progress }.run(&mut run.queries).and_then(|()| {
         let used: BTreeSet<_> = run.queries.iter().flat_map(|query| query.relations.clone()).collect();
-        run.relations = session.describe(&Vec::from_iter(used))?;
+        run.set_relations(session.describe(&Vec::from_iter(used))?);
         Ok(())
     });
     if let Err(error) = finished {
         run.stopped = Some(error.to_string());
     }
     Ok(run)
+}
+
+/// For a job to which part of a run is no use.
+pub(crate) fn whole(run: Run) -> Result<Run> {
+    run.stopped.clone().map_or(Ok(run), |reason| Err(Error::usage(reason)))
 }

@@ -2,5 +2,6 @@
 
 mod commands;
 mod gate;
+mod series;
 mod support;
 mod workloads;
