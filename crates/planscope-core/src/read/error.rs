@@ -15,6 +15,8 @@ pub enum ReadError {
     Truncated(String),
     #[error("the plan is damaged: {0}. Save the output of EXPLAIN to a file, unedited")]
     Malformed(String),
+    #[error("there is no plan here: {0}")]
+    NoPlan(&'static str),
     #[error("there are {0} plans here, and one is wanted. Keep each in a file of its own")]
     Several(usize),
     #[error("no platform is called `{name}`. Choose from {known}")]

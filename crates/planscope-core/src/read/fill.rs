@@ -1,6 +1,6 @@
 //! Steps that many readers take to fill a node.
 
-use super::ReadError;
+use super::{ReadError, whole};
 use crate::expr::{Token, lex, split_list, unquote};
 use crate::plan::{Access, JoinType};
 use crate::{Node, Op};
@@ -17,6 +17,11 @@ impl Node {
         if self.op == Op::Scan {
             self.access.get_or_insert(Access::Scan);
         }
+    }
+
+    /// A new operator that reads this one.
+    pub(super) fn under(self, op: Op, name: &str) -> Self {
+        Self { children: vec![self], ..Self::new(op, name) }
     }
 
     /// Keeps what has no field of its own, unless it is empty.
@@ -88,28 +93,23 @@ pub fn double_escaped_quotes(text: &str) -> String {
 
 /// Turns times that include a node's children into its own.
 pub fn subtract_child_times(root: &mut Node) {
-    fn total(node: &Node) -> f64 {
-        node.actual.and_then(|actual| actual.own_time_ms).unwrap_or_else(|| node.children.iter().map(total).sum())
-    }
     root.for_each_mut(|node| {
         if let Some(time) = node.actual.as_mut().and_then(|actual| actual.own_time_ms.as_mut()) {
-            *time = (*time - node.children.iter().map(total).sum::<f64>()).max(0.0);
+            *time = (*time - node.children.iter().map(inclusive_time).sum::<f64>()).max(0.0);
         }
     });
 }
 
-/// Refuses a tree in which an operator lacks an input that it cannot do without, as where a paste ends early.
+/// The time of `node` and its children, before [`subtract_child_times`].
+pub fn inclusive_time(node: &Node) -> f64 {
+    node.actual.and_then(|actual| actual.own_time_ms).unwrap_or_else(|| node.children.iter().map(inclusive_time).sum())
+}
+
+/// Refuses a tree in which any operator lacks an input, for layouts whose last line need not be their last leaf.
 pub fn require_inputs(root: &Node) -> Result<(), ReadError> {
-    let needed = |node: &Node| match node.op {
-        Op::Join => 2,
-        Op::Filter | Op::Project | Op::Aggregate | Op::Sort | Op::Limit | Op::Window => 1,
-        Op::Exchange | Op::Materialize | Op::Hash | Op::Cte | Op::Subquery | Op::Output => 1,
-        _ => 0,
-    };
-    match root.walk().find(|node| node.children.len() < needed(node)) {
-        Some(node) => Err(ReadError::Truncated(format!("its {} lacks an input", node.name))),
-        None => Ok(()),
-    }
+    let passes_rows_on = |op| matches!(op, Op::Project | Op::Cte | Op::Subquery | Op::Output);
+    let is_short = |node: &&Node| node.children.len() < node.op.fewest_inputs().max(passes_rows_on(node.op).into());
+    root.walk().find(is_short).map_or(Ok(()), |node| Err(ReadError::Truncated(whole::lacks_input(node))))
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
 //! JSON as deep as a plan can be, and no deeper.
 
+use std::borrow::Cow;
+
 use serde::Deserialize;
 pub use serde_json_borrow::Value;
 
@@ -20,6 +22,19 @@ pub fn begins(text: &str) -> bool {
 pub fn first(text: &str) -> Result<(Value<'_>, &str), ReadError> {
     let (value, rest) = text.split_at(end_of_value(text.as_bytes())?);
     Ok((parse(value)?, rest))
+}
+
+/// MariaDB does not escape the quotes and backslashes in a condition. This does, if `text` is its JSON and needs it.
+pub fn escape_conditions(text: &str) -> Option<String> {
+    let escape = |line: &str| {
+        let (key, value) = line.split_once("\": \"")?;
+        let (value, comma) = value.trim_end().rsplit_once('"').filter(|(_, end)| matches!(*end, "" | ","))?;
+        let is_broken = serde_json::from_str::<String>(&format!("\"{value}\"")).is_err();
+        is_broken.then(|| format!("{key}\": {}{comma}\n", serde_json::Value::from(value)))
+    };
+    let lines = text.contains("\"query_block\"").then(|| text.split_inclusive('\n'))?;
+    let escaped: String = lines.map(|line| escape(line).map_or(Cow::from(line), Cow::from)).collect();
+    (escaped != text).then_some(escaped)
 }
 
 pub fn deserialize<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, ReadError> {

@@ -90,7 +90,11 @@ impl Reader {
         while !text.trim_ascii_start().is_empty() {
             let start = text.trim_ascii_start();
             let (source, rest) = if json::begins(start) {
-                json::first(start).map(|(value, rest)| (Source::Json(value), rest))?
+                let parsed = json::first(start);
+                if let Some(escaped) = parsed.is_err().then(|| json::escape_conditions(start)).flatten() {
+                    return self.text(&escaped, document);
+                }
+                parsed.map(|(value, rest)| (Source::Json(value), rest))?
             } else if start.starts_with('<') {
                 xml::first(start).map(|(document, rest)| (Source::Xml(document), rest))?
             } else {
