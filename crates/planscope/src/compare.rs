@@ -94,7 +94,10 @@ fn keep_only(id: &str, before: &mut Run, after: &mut Run) -> Result<()> {
 
 /// A plan file's name says nothing about which query it is, so its plans pair with the other side's in order.
 fn pair_plan_files(before: &mut Run, after: &mut Run) {
-    let is_plan_file = |run: &Run| run.started_at.is_none() && run.engine_version.is_none();
+    let is_plan_file = |run: &Run| {
+        let captured = run.queries.iter().any(|query| query.plan_capture_time_ms.is_some());
+        run.started_at.is_none() && run.engine_version.is_none() && !captured
+    };
     let rename = |these: &mut [Query], like: &[Query]| {
         these.iter_mut().zip(like).for_each(|(query, twin)| (query.id, query.stream) = (twin.id.clone(), twin.stream));
     };

@@ -40,9 +40,22 @@ fn read_file(path: &Path, id: &str, read: impl Fn(&str) -> Result<Vec<Plan>, Rea
     if Run::is_run_file(&text) {
         return Run::from_json(&text).in_file(path);
     }
+    if Run::is_benchbox(&text) {
+        return open_benchbox(path, &text);
+    }
     let plans = read(&text).in_file(path)?;
     let count = plans.len();
     Ok(Run::of_plans(plans.into_iter().enumerate().map(|(at, plan)| (files::numbered(id, at, count), plan))))
+}
+
+/// BenchBox writes `NAME.json` and `NAME.plans.json`. Either finds the other beside it.
+fn open_benchbox(path: &Path, text: &str) -> Result<Run> {
+    let beside = |other: PathBuf| (other != path && other.is_file()).then(|| files::read_text(&other)).transpose();
+    if !Run::is_benchbox_plans(text) {
+        return Run::from_benchbox(text, beside(path.with_extension("plans.json"))?.as_deref()).in_file(path);
+    }
+    let results = beside(path.with_extension("").with_extension("json"))?.filter(|results| Run::is_benchbox(results));
+    Run::from_benchbox(results.as_deref().unwrap_or(text), Some(text)).in_file(path)
 }
 
 /// Each file with its id, if `path` is a folder of plan files and not a file or one run's folder.

@@ -193,6 +193,7 @@ impl Walk<'_> {
             node.index.as_deref().unwrap_or_default(),
             node.join_type.map_or("", Into::into),
             node.join_method.map_or("", Into::into),
+            node.distribution.as_deref().unwrap_or_default(),
             node.role.map_or("", Into::into),
         ] {
             feed(&mut self.physical, word);

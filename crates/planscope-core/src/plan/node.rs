@@ -57,6 +57,9 @@ pub struct Node {
     pub join_type: Option<JoinType>,
     #[serde(skip_serializing_if = "is_default")]
     pub join_method: Option<JoinMethod>,
+    /// How a join's inputs are moved between machines, in the engine's word, where no exchange node shows it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub distribution: Option<String>,
     /// Conditions that pair a join's rows by hashing or merging.
     #[serde(skip_serializing_if = "is_default")]
     pub join_conditions: Vec<String>,

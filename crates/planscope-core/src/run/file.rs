@@ -14,6 +14,8 @@ pub const FORMAT_VERSION: u32 = 1;
 pub enum RunError {
     #[error("the run file is damaged: {0}. Restore it, or make it again with `planscope run`")]
     Damaged(#[from] serde_json::Error),
+    #[error("the BenchBox file is damaged: {0}. Restore it")]
+    Benchbox(serde_json::Error),
     #[error("the file has format version {0}, and this planscope reads up to {FORMAT_VERSION}. Upgrade planscope")]
     TooNew(u32),
     #[error("a stored plan cannot be read: {0}")]

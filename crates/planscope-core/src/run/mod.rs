@@ -1,6 +1,7 @@
 //! A workload's executions and plans, with what a comparison needs to name a cause.
 
 mod baseline;
+mod benchbox;
 mod file;
 mod query;
 mod relation;

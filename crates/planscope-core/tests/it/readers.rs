@@ -9,9 +9,18 @@ use std::path::{Path, PathBuf};
 use planscope_core::{Node, Plan, read};
 use serde_json::Value;
 
+fn path(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/plans").join(name)
+}
+
+/// The text of `tests/plans/NAME`.
+pub fn fixture(name: &str) -> String {
+    text_of(&path(name))
+}
+
 /// The files in `tests/plans/FOLDER`, without the expected trees.
 pub fn fixtures(folder: &str) -> Vec<PathBuf> {
-    let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/plans").join(folder)).unwrap();
+    let entries = fs::read_dir(path(folder)).unwrap();
     let mut files: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
     files.retain(|file| file.extension().is_none_or(|extension| extension != "tree"));
     files.sort();

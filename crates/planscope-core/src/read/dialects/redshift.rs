@@ -68,10 +68,7 @@ fn operator(title: &str) -> Draft {
         None => text::operator(title),
     };
     draft.node.partial = *place == "S3 " && draft.node.op == Op::Aggregate;
-    // The distribution is the costliest thing about a join, so it stays in the name, where a comparison sees it.
     draft.node.name = format!("{place}{} {distribution}", draft.node.name).trim_end().to_owned();
-    if !distribution.is_empty() {
-        draft.detail("Distribution", distribution);
-    }
+    draft.node.distribution = (!distribution.is_empty()).then(|| distribution.to_owned());
     draft
 }

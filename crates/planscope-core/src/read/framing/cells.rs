@@ -3,34 +3,39 @@
 use crate::read::ReadError;
 
 /// What psql prints in the right margin when a value goes on with a new line, and when a long line was wrapped.
-const NEW_LINE: [char; 2] = ['+', '↵'];
-const WRAP: [char; 2] = ['.', '…'];
+pub const NEW_LINE: [char; 2] = ['+', '↵'];
+pub const WRAP: [char; 2] = ['.', '…'];
+
+/// What its old-ascii style prints in the place of the divider, before the rest of a wrapped line.
+pub const OLD_WRAP: &str = "; ";
 
 /// `lines` still have their margins. Where a column's `width` is known, a mark counts only at its right edge.
 pub fn join<'a>(lines: impl Iterator<Item = &'a str> + Clone, width: usize) -> Result<String, ReadError> {
-    let first = lines.clone().find(|line| !line.trim_ascii().is_empty()).unwrap_or_default();
-    let padded = first.starts_with(' ');
+    let mut filled = lines.clone().map(str::trim_ascii_end).filter(|line| !line.is_empty()).peekable();
+    let padded = filled.peek().is_some_and(|first| first.starts_with(' '));
     // One value of many lines, whose marks may have moved with the paste's white space or its wide characters.
-    let one_value = first.trim_ascii_end().ends_with(NEW_LINE);
+    let one_value = filled.find(|line| !line.ends_with(WRAP)).is_some_and(|first| first.ends_with(NEW_LINE));
     let mut text = String::new();
     let (mut wrapped, mut goes_on) = (false, false);
     let mut lines = lines.peekable();
     while let Some(line) = lines.next() {
-        let at_edge = |line: &str| line.chars().count() >= width;
-        let mut content = line.strip_prefix(|c| padded && c == ' ' || wrapped && WRAP.contains(&c)).unwrap_or(line);
-        let next_is_wrapped =
-            || lines.peek().is_some_and(|next| next.starts_with(WRAP)) || !padded && line.chars().count() > width;
-        wrapped = line.ends_with(WRAP) && { next_is_wrapped }();
+        let next = lines.peek().copied().unwrap_or_default();
+        let is_margin = |c| padded && (c == ' ' || wrapped && WRAP.contains(&c));
+        let content = line.strip_prefix(OLD_WRAP).filter(|_| wrapped).or(line.strip_prefix(is_margin)).unwrap_or(line);
+        let marked = line.ends_with(WRAP) && if padded { next.starts_with(WRAP) } else { line.chars().count() > width };
+        wrapped = marked || padded && next.starts_with(OLD_WRAP);
         if wrapped {
-            text.push_str(content.strip_suffix(WRAP).unwrap_or(content));
+            let filler = |c| if marked { WRAP.contains(&c) } else { c == ' ' && width != usize::MAX };
+            text.push_str(content.strip_suffix(filler).unwrap_or(content));
             continue;
         }
-        content = content.trim_ascii_end();
-        if !content.is_empty() {
-            goes_on = content.ends_with(NEW_LINE) && (one_value || at_edge(line));
-            content = content.strip_suffix(NEW_LINE).filter(|_| goes_on).unwrap_or(content).trim_ascii_end();
+        let bare = content.trim_ascii_end();
+        if !bare.is_empty() {
+            goes_on = bare.ends_with(NEW_LINE) && (one_value || line.chars().count() >= width);
         }
-        text.extend([content, "\n"]);
+        // One space at the end may be where something else broke the line. More are padding.
+        let kept = if content.len() == bare.len() + 1 { content } else { bare };
+        text.extend([bare.strip_suffix(NEW_LINE).filter(|_| goes_on).map_or(kept, str::trim_ascii_end), "\n"]);
     }
     if goes_on {
         return Err(ReadError::Truncated("psql marks its last line as continued".to_owned()));

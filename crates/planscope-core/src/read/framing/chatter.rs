@@ -67,7 +67,9 @@ fn after_prompt(line: &str) -> Option<&str> {
     let mut words = line.splitn(3, ' ');
     let (first, second) = (words.next()?, words.next().unwrap_or_default());
     let psql = ["=#", "=*#", "=!#"].iter().any(|end| first.ends_with(end));
-    let other = first.ends_with('>') && !first.ends_with("->") && !first.ends_with(">>") && !first.contains('<');
+    let other =
+        first.ends_with('>') && !first.ends_with("->") && !first.ends_with(">>") && !first.contains(['<', '"', '/']);
+    let other = other && !line[first.len()..].trim_ascii_start().starts_with(['+', '↵', '<']);
     if psql || other || first == "D" && is_explain(&line[line.len().min(2)..]) {
         return Some(line[first.len()..].trim_ascii());
     }

@@ -83,11 +83,17 @@ pub fn bordered(text: &str) -> Result<Option<(Document<'_>, &str)>, ReadError> {
     Ok(Some((Document { closed, ..document }, rest)))
 }
 
+/// A single column that has its side borders, but neither heading nor top, as psql prints it with `--tuples-only`.
+pub fn headless(text: &str) -> Option<String> {
+    let first = split_line(text).0.trim_ascii();
+    let is_row = first.starts_with(BARS) && first.ends_with(BARS) && first.chars().nth(1) == Some(' ');
+    let lines = text.lines().filter(|line| !line.trim_ascii().is_empty() && (line.contains(' ') || !is_rule(line)));
+    is_row.then(|| bordered_column(lines, first.chars().count() - 2).ok())?
+}
+
 fn bordered_column<'a>(lines: impl Iterator<Item = &'a str> + Clone, width: usize) -> Result<String, ReadError> {
-    // psql's old-ascii style turns the left border into `:` or `;` where a value goes on.
-    let is_left_border = |c| BARS.contains(&c) || c == ':' || c == ';';
     let inside = |line: &'a str| {
-        let line = line.trim_ascii().strip_prefix(is_left_border)?;
+        let line = line.trim_ascii().strip_prefix(BARS)?;
         Some(line.strip_suffix(BARS).unwrap_or(line))
     };
     if lines.clone().all(|line| inside(line).is_some()) {
@@ -221,7 +227,7 @@ impl Columns {
                 Some(row) => {
                     for (cell, more) in row.iter_mut().zip(cells).filter(|(_, more)| !more.is_empty()) {
                         cell.truncate(
-                            cell.strip_suffix(['+', '↵']).map_or(cell.len(), |cell| cell.trim_ascii_end().len()),
+                            cell.strip_suffix(cells::NEW_LINE).map_or(cell.len(), |cell| cell.trim_ascii_end().len()),
                         );
                         cell.extend(["\n", more]);
                     }

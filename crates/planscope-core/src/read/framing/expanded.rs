@@ -46,10 +46,12 @@ fn psql<'a>(records: &[Vec<&str>]) -> Option<Document<'a>> {
     let margin = first[..name_end].chars().count() + if divided { 2 } else { 0 };
     let bordered = !first.starts_with('Q');
     let values = records.iter().flatten().map(|line| {
-        let value = line.char_indices().nth(margin).map_or("", |(at, _)| &line[at..]);
+        let from = |column| line.char_indices().nth(column).map_or("", |(at, _)| &line[at..]);
+        let value = Some(from(margin - 1)).filter(|value| value.starts_with(cells::OLD_WRAP)).unwrap_or(from(margin));
         value.strip_suffix(['|', '│', '║']).filter(|_| bordered).unwrap_or(value)
     });
-    cells::join(values, usize::MAX).ok().map(Document::text)
+    let width = values.clone().next().filter(|_| bordered).map_or(usize::MAX, |first| first.chars().count());
+    cells::join(values, width).ok().map(Document::text)
 }
 
 /// Names are aligned on their colons, and a value's further lines stand at the margin.

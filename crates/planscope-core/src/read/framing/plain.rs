@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::{Document, cells, is_plan_column, split_line};
+use memchr::memmem;
+
+use super::{Document, cells, drawn, is_plan_column, split_line};
 use crate::read::table::Table;
 
 /// Whether these are the column names of a plan that comes as a table.
@@ -59,21 +61,35 @@ pub fn records(text: &str, delimiter: u8, quoted: bool) -> impl Iterator<Item = 
 fn column(text: &str) -> Cow<'_, str> {
     let first = split_line(text).0.trim_ascii_end();
     let lines = || text.lines().map(str::trim_ascii_end).filter(|line| !line.is_empty());
-    let all_within = |mark| lines().all(|line| within(line, mark).is_some());
-    let is_markup = first.trim_ascii_start().starts_with(['[', '{', '<']) || first.contains("- Plan:");
-    let marked = match () {
-        () if is_markup && first.ends_with(['+', '↵']) => cells::join(text.lines(), 0).ok(),
-        () if all_within('|') => cells::join(lines().filter_map(|line| within(line, '|')), usize::MAX).ok(),
-        () if all_within('\'') => Some(lines().filter_map(|line| within(line, '\'')).collect::<Vec<_>>().join("\n")),
-        () if first.starts_with('"') && (first.contains("\\\"") || first.contains("\\n")) => {
-            serde_json::from_str(text).ok()
-        }
-        _ => None,
+    let is_markup =
+        first.trim_ascii_start().starts_with(['[', '{', '<']) || first.trim_ascii_start().starts_with("- Plan:");
+    let unframed = if first.starts_with('"') || !is_markup && text.contains("\n\" ") {
+        Some(serde_json::from_str(text).unwrap_or_else(|_| unquote(text)))
+    } else if let Some(width) = wrapped_at(text).or((is_markup && first.ends_with(cells::NEW_LINE)).then_some(0)) {
+        cells::join(text.lines(), width).ok()
+    } else if lines().all(|line| within(line, '\'').is_some()) {
+        Some(lines().filter_map(|line| within(line, '\'')).collect::<Vec<_>>().join("\n"))
+    } else if first.starts_with("QUERY PLAN|") {
+        Some(lines().map(|line| line.strip_prefix("QUERY PLAN|").unwrap_or(line)).collect::<Vec<_>>().join("\n"))
+    } else {
+        drawn::headless(text).or_else(|| cells::unescape_lines(text))
     };
-    let quoted = || {
-        (!is_markup && (first.starts_with('"') || lines().any(|line| line.starts_with("\" ")))).then(|| unquote(text))
-    };
-    marked.or_else(quoted).or_else(|| cells::unescape_lines(text)).map_or(text.into(), Cow::from)
+    unframed.map_or(text.into(), Cow::from)
+}
+
+/// The width at which psql wrapped a column that has no heading: its longest lines, and only they, end in a mark.
+fn wrapped_at(text: &str) -> Option<usize> {
+    if [".\n", "…\n"].iter().all(|mark| memmem::find(text.as_bytes(), mark.as_bytes()).is_none()) {
+        return None;
+    }
+    let width = |line: &str| line.chars().count();
+    let longest = text.lines().map(width).max()?;
+    // Engines end a line that they cut short with three dots.
+    let is_marked = |line: &str| line.ends_with(cells::WRAP) && !line.ends_with("...");
+    let fits = |line: &str| line.ends_with(cells::NEW_LINE) || is_marked(line) == (width(line) == longest);
+    let is_plain =
+        text.lines().filter(|line| is_marked(line)).count() > 1 || text.contains(".\n.") || text.contains("…\n…");
+    (is_plain && text.lines().all(fits)).then_some(longest - 1)
 }
 
 fn within(line: &str, mark: char) -> Option<&str> {

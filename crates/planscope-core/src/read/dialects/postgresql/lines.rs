@@ -1,8 +1,9 @@
 //! Tells the lines of the text format apart, and mends those that a terminal or a mail program broke.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 
-use super::operators;
+use super::{operators, wrapping};
 use crate::plan::Op;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +27,14 @@ pub struct Line<'a> {
     pub text: Cow<'a, str>,
     /// Where the line begins and ends in the whole text.
     pub span: (usize, usize),
+}
+
+/// A physical line that does not begin a line of a plan.
+struct Stray<'a> {
+    text: &'a str,
+    end: usize,
+    /// What stood where the line was broken.
+    lost: &'static str,
 }
 
 pub fn recognises(text: &str) -> bool {
@@ -74,7 +83,7 @@ fn open_at_end(text: &str) -> (isize, Option<u8>) {
     })
 }
 
-fn classify(text: &str) -> Kind {
+pub fn classify(text: &str) -> Kind {
     let is_heading = |word| text.strip_prefix(word).is_some_and(|rest: &str| rest.is_empty() || rest.starts_with(' '));
     match () {
         () if text.starts_with("-> ") || text == "->" => Kind::Child,
@@ -91,7 +100,9 @@ fn classify(text: &str) -> Kind {
 pub fn read(text: &str) -> Vec<Line<'_>> {
     let mut lines: Vec<Line> = Vec::with_capacity(text.len() / 64);
     // The physical lines since the last one that began a line of a plan.
-    let mut strays: Vec<(usize, &str)> = Vec::new();
+    let mut strays: Vec<Stray> = Vec::new();
+    let terminal = LazyCell::new(|| wrapping::terminal_width(text));
+    let mut previous = "";
     let mut in_string = false;
     let mut start = 0;
     for end in memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]) {
@@ -99,10 +110,24 @@ pub fn read(text: &str) -> Vec<Line<'_>> {
         let content = physical.trim_ascii_start();
         let kind = classify(content.trim_ascii_end());
         let in_query = kind != Kind::Root && lines.last().is_some_and(|line| line.text.starts_with("Query Text:"));
-        let continues = kind == Kind::Stray || in_query || (in_string && !content.contains("(cost="));
+        let ends_title = kind == Kind::Root && lines.last().is_some_and(awaits_figures) && content.contains("(cost=");
+        let closes_bracket = kind != Kind::Child && physical.len() == content.len() && is_unfinished(previous);
+        let continues = kind == Kind::Stray
+            || closes_bracket && kind != Kind::Root
+            || in_query
+            || ends_title && strays.is_empty()
+            || (in_string && !content.contains("(cost="));
         let flips_string = memchr::memchr_iter(b'\'', content.as_bytes()).count() % 2 == 1;
         if continues {
-            strays.push((end, physical));
+            // Only a value or the statement has line breaks of its own. One at the full width was put there.
+            let lost = match () {
+                () if in_query => "\n",
+                () if physical.is_empty() && !in_string || Some(previous.chars().count()) == *terminal => "",
+                () if in_string => "\n",
+                () if wrapping::lost_a_space(previous, physical) => " ",
+                () => "",
+            };
+            strays.push(Stray { text: physical, end, lost });
             in_string ^= flips_string && !in_query;
         } else {
             mend(lines.last_mut(), &mut strays, kind);
@@ -110,29 +135,29 @@ pub fn read(text: &str) -> Vec<Line<'_>> {
             in_string &= !content.starts_with("Query Text:");
             lines.push(Line { kind, indent: physical.len() - content.len(), text: content.into(), span: (start, end) });
         }
-        start = end + 1;
+        (start, previous) = (end + 1, physical);
     }
     mend(lines.last_mut(), &mut strays, Kind::Root);
     lines
 }
 
+fn awaits_figures(line: &Line) -> bool {
+    line.kind == Kind::Child && !line.text.contains('(')
+}
+
 /// Appends to `line` the strays that continue it: all of them if its plan goes on with a line of the kind `next`.
-fn mend(line: Option<&mut Line>, strays: &mut Vec<(usize, &str)>, next: Kind) {
+fn mend(line: Option<&mut Line>, strays: &mut Vec<Stray>, next: Kind) {
     let Some(line) = line.filter(|_| !strays.is_empty()) else { return strays.clear() };
     let is_query = line.text.starts_with("Query Text:");
-    let may_end = next == Kind::Root || strays.iter().any(|(_, stray)| stray.trim_ascii().is_empty());
+    let may_end = next == Kind::Root || strays.iter().any(|stray| stray.text.trim_ascii().is_empty());
     let mut open = open_at_end(&line.text);
-    for (end, stray) in strays.drain(..) {
+    for Stray { text: stray, end, lost } in strays.drain(..) {
         let goes_on =
             open.0 > 0 || open.1.is_some() || stray.trim_ascii_start().starts_with('(') && stray.contains('=');
         if may_end && !goes_on && !is_query {
             break;
         }
-        // Only a value or the statement can hold a line break of its own.
-        if is_query || open.1 == Some(b'\'') {
-            line.text.to_mut().push('\n');
-        }
-        line.text.to_mut().push_str(stray);
+        line.text.to_mut().extend([lost, stray]);
         line.span.1 = end;
         let quote = open.1.map(char::from).map(String::from).unwrap_or_default();
         let (depth, quote) = open_at_end(&(quote + stray));

@@ -9,6 +9,7 @@ mod operators;
 mod structured;
 pub(super) mod text;
 mod tree;
+mod wrapping;
 
 use super::{Dialect, ReadError, Source};
 use crate::Plan;

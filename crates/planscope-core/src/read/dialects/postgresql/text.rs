@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use super::draft::{Buffers, Draft, number};
 use super::lines::{self, Kind, Line};
-use super::operators;
 use super::tree::Tree;
+use super::{operators, wrapping};
 use crate::expr::{lex, unquote};
 use crate::plan::{Op, Plan};
 use crate::read::indented::margin;
@@ -28,6 +28,8 @@ const STATEMENT_KEYS: &[&str] = &[
 
 /// Every plan in `text`. `operator` reads an operator's title.
 pub fn read(text: &str, platform: &str, operator: fn(&str) -> Draft) -> Result<Vec<Plan>, ReadError> {
+    let rejoined = wrapping::rejoin(text);
+    let text = rejoined.as_deref().unwrap_or(text);
     let lines = lines::read(text);
     let mut plans = Vec::new();
     let mut rest = lines.as_slice();

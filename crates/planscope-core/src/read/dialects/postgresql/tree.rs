@@ -127,11 +127,11 @@ fn assemble(mut drafts: Vec<Draft>) -> Node {
     while let Some(Draft { mut node, parent, subplan, .. }) = drafts.pop() {
         node.children.reverse();
         complete(&mut node);
-        if let Some(heading) = subplan {
-            if let Some(cte) = heading.strip_prefix("CTE ") {
-                node.label.get_or_insert_with(|| cte.to_owned());
+        if let Some(cte) = subplan.as_deref().and_then(|heading| heading.strip_prefix("CTE ")) {
+            match node.label {
+                None => node.label = Some(cte.to_owned()),
+                Some(_) => node.note("Computes CTE", cte),
             }
-            node.properties.insert("Subplan Name".to_owned(), heading);
         }
         let Some(parent) = parent else { return node };
         let siblings = &mut drafts[parent].node.children;
