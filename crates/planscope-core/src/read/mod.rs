@@ -1,6 +1,7 @@
 //! Turns EXPLAIN output into a [`Plan`], with no platform named and no connection.
 
 pub(crate) mod benchbox;
+mod bare;
 mod boxes;
 mod dialects;
 mod error;
@@ -12,6 +13,7 @@ mod inline;
 pub(crate) mod json;
 mod loops;
 mod numbers;
+mod paths;
 mod stacked;
 mod table;
 mod whole;

@@ -12,7 +12,7 @@ pub fn whole<'a>(lines: &'a [Cow<str>]) -> Vec<Cow<'a, str>> {
     let mut in_string = false;
     for line in lines.iter().filter(|line| !line.is_empty()) {
         match expressions.last_mut() {
-            Some(open) if in_string => open.to_mut().extend(["\n", line]),
+            Some(open) if in_string => open.to_mut().extend([" ", line]),
             _ => expressions.push(line.as_ref().into()),
         }
         in_string ^= line.matches('\'').count() % 2 == 1;

@@ -144,7 +144,8 @@ fn runs_on(line: &str, next: &str) -> bool {
     let (text, next) = (line.trim(), next.trim());
     let (Some(last), Some(first)) = (text.split(' ').next_back(), lex(next).next()) else { return false };
     let ends_in_word = text.ends_with(|c: char| c.is_alphanumeric() || c == '_');
-    let call = &next[..next.find([' ', ')']).map_or(next.len(), |end| end + 1)];
+    // A call's first argument ends at a comma or a bracket, where an item in brackets goes on with an operator.
+    let has_arguments = first.kind == Kind::Open && next.split(' ').next().is_some_and(|word| word.contains([',', ')']));
     let links = |word| BETWEEN_OPERANDS.contains(&word);
     links(last)
         || links(first.text)
@@ -153,7 +154,7 @@ fn runs_on(line: &str, next: &str) -> bool {
         || text.ends_with(['=', '<', '>', '+', '-', '*', '/', ':', '.', '#', '!'])
         || first.kind == Kind::Symbol && first.text != "#"
         || ends_in_word && text.len() == line.len() && !text.contains(' ')
-        || ends_in_word && first.kind == Kind::Open && text.len() + call.len() > line.len()
+        || ends_in_word && has_arguments && text.len() + next.len() > line.len()
 }
 
 /// In a rounded box a heading starts its line, and commas separate the items.

@@ -1,0 +1,76 @@
+//! Spark's expressions as plain SQL.
+
+use crate::expr::{Kind, conjuncts, lex, split_list};
+use crate::read::bare::{is_marked, quote_values};
+use crate::read::fill::{rewrite, unbracketed};
+
+/// Conditions that Spark adds for itself and fills in at run time.
+const RUNTIME_FILTERS: [&str; 4] = ["dynamicpruning", "might_contain(", "hashedrelationcontains(", "bloomfilter"];
+
+/// `text` with its values in quotes, and without ids.
+pub fn clean(text: &str) -> String {
+    let quoted = quote_values(&without_subquery_ids(text), '#', |name| is_marked(name, '#'));
+    rewrite(&quoted, |tokens, _| match tokens {
+        [hash, id, ..] if hash.text == "#" && (id.kind == Kind::Number || id.text == "x") => 2,
+        _ => 0,
+    })
+}
+
+/// Shortens `ReusedSubquery Subquery scalar-subquery#2, [id=#3]` to `subquery#2`.
+fn without_subquery_ids(text: &str) -> String {
+    let mut parts = text.split(", [id=#");
+    let first = parts.next().unwrap_or_default().to_owned();
+    let text = parts.fold(first, |text, part| text + part.split_once(']').map_or("", |(_, after)| after));
+    if !text.contains("ubquery") {
+        return text;
+    }
+    text.replace("ReusedSubquery ", "").replace("Subquery ", "").replace("scalar-subquery", "subquery")
+}
+
+pub fn conditions(text: &str) -> Vec<String> {
+    let mut conditions = conjuncts(&clean(text));
+    conditions.retain(|condition| !is_runtime_filter(condition) && condition != "'None'");
+    conditions
+}
+
+/// The conditions in a scan's list, but for a last one that Spark cut short.
+pub fn listed_conditions(text: &str) -> Vec<String> {
+    let mut conditions = list(&format!("{}]", text.trim_end_matches(']')));
+    conditions.truncate(conditions.len().saturating_sub(usize::from(text.ends_with("..."))));
+    conditions.iter().flat_map(|condition| conjuncts(condition)).filter(|item| !is_runtime_filter(item)).collect()
+}
+
+fn is_runtime_filter(condition: &str) -> bool {
+    RUNTIME_FILTERS.iter().any(|start| condition.starts_with(start))
+}
+
+/// The items of a list in square brackets, without their aliases.
+pub fn list(text: &str) -> Vec<String> {
+    items(&clean(text))
+}
+
+/// The same for a list that is clean already.
+pub fn items(list: &str) -> Vec<String> {
+    let without_alias = |item: &str| {
+        let mut depth = 0;
+        let alias = lex(item).find(|token| {
+            depth += i32::from(token.kind == Kind::Open) - i32::from(token.kind == Kind::Close);
+            depth == 0 && token.text == "AS"
+        });
+        item[..alias.map_or(item.len(), |alias| alias.start)].trim_end().to_owned()
+    };
+    split_list(unbracketed(list)).into_iter().map(without_alias).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ids_and_runtime_filters_go() {
+        let condition = "((isnotnull(a#1L) AND (b#2 > ReusedSubquery Subquery scalar-subquery#3, [id=#4])) AND \
+            might_contain(Subquery subquery#5, [id=#6], xxhash64(a#1L, 42)))";
+        assert_eq!(conditions(condition), ["isnotnull(a)", "b > subquery"]);
+        assert_eq!(listed_conditions("[(d#1 = 2024-01-01), dynamicpruningexpression(true), (e#2 > 1..."), ["d = '2024-01-01'"]);
+    }
+}
