@@ -11,7 +11,7 @@ use crate::expr::Kind;
 const INFIXES: &[&str] = &[
     " = ", " != ", " <> ", " <=> ", " < ", " <= ", " > ", " >= ", " + ", " - ", " * ", " / ", " % ", " || ",
     " ~ ", " ~* ", " !~ ", " !~* ", " AND ", " OR ", " && ", " LIKE ", " NOT LIKE ", " ILIKE ", " NOT ILIKE ", " RLIKE ",
-    " WHEN ", " THEN ", " ELSE ", " else ", " IS DISTINCT FROM ", " IS NOT DISTINCT FROM ", " INSET ", " BETWEEN ",
+    " WHEN ", " THEN ", " ELSE ", " else ", " IS DISTINCT FROM ", " IS NOT DISTINCT FROM ", " INSET ",
 ];
 const PREFIXES: &[&str] = &["NOT ", "CASE ", "WHEN ", "WHERE ", "DISTINCT ", "distinct ", "merge ", "if ", " "];
 const SUFFIXES: &[&str] = &["IS NULL", "IS NOT NULL", "END", "ASC", "DESC", "AS", "as", "IN", "NOT IN"];
@@ -57,11 +57,6 @@ pub fn quote_values(text: &str, mark: char, is_column: impl Fn(&str) -> bool) ->
         quoted.push_str("''");
     }
     quoted
-}
-
-/// Whether `name` holds `mark` with a number after it.
-pub fn is_marked(name: &str, mark: char) -> bool {
-    name.split_once(mark).is_some_and(|(_, number)| number.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 fn infix(text: &str) -> Option<&'static str> {
@@ -129,6 +124,7 @@ fn is_spelled_out(operand: &str) -> bool {
         || matches!(operand, "null" | "NULL" | "true" | "false" | "*" | "RowFrame" | "RangeFrame")
         || operand.starts_with('\'')
         || operand.starts_with("INTERVAL '")
+        || ["CURRENT ROW", " PRECEDING", " FOLLOWING"].iter().any(|bound| operand.contains(bound))
 }
 
 #[cfg(test)]
@@ -154,7 +150,7 @@ mod tests {
             ("cast(sum((a * b))#7 as decimal(19,6)) > rand()", "cast(sum((a * b))#7 as decimal(19,6)) > rand()"),
             ("NOT (a#1 = ) AND b#2 != ", "NOT (a#1 = '') AND b#2 != ''"),
         ] {
-            assert_eq!(quote_values(bare, '#', |name| is_marked(name, '#')), expected);
+            assert_eq!(quote_values(bare, '#', |name| name.contains('#')), expected);
         }
     }
 }

@@ -1,18 +1,26 @@
 //! DataFusion's expressions as plain SQL.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::expr::{Kind, Token, conjuncts, lex, split_list};
-use crate::read::bare::{is_marked, quote_values};
+use crate::read::bare::quote_values;
 use crate::read::fill::{rewrite, unbracketed};
 use crate::read::inline::inline;
 
-/// What the generated names stand for: Sail's `#12`, and `__common_expr_1`.
+/// The names met so far in a plan.
 #[derive(Default)]
-pub struct Names(HashMap<String, String>);
+pub struct Names {
+    /// What the generated ones stand for: Sail's `#12`, and `__common_expr_1`.
+    meanings: HashMap<String, String>,
+    qualifiers: HashSet<String>,
+}
 
 impl Names {
-    pub fn conditions(&self, text: &str) -> Vec<String> {
+    pub fn only_qualifier(self) -> Option<String> {
+        (self.qualifiers.len() == 1).then(|| self.qualifiers.into_iter().next()).flatten()
+    }
+
+    pub fn conditions(&mut self, text: &str) -> Vec<String> {
         let mut conditions = conjuncts(&self.clean(&quoted(text)));
         conditions.retain(|condition| condition != "true");
         conditions
@@ -26,7 +34,7 @@ impl Names {
             let (expression, alias) = split_alias(item);
             let expression = self.clean(expression);
             if alias.starts_with('#') || alias.starts_with("__common_expr_") {
-                self.0.insert(alias.to_owned(), expression.clone());
+                self.meanings.insert(alias.to_owned(), expression.clone());
             }
             items.push(expression);
         }
@@ -34,10 +42,10 @@ impl Names {
     }
 
     /// Takes out positions, qualifiers and generated names.
-    fn clean(&self, text: &str) -> String {
+    fn clean(&mut self, text: &str) -> String {
         let is_name = |token: &Token| matches!(token.kind, Kind::Word | Kind::QuotedName);
         let generated = |name: &Token, used: usize, tokens: &[Token], written: &mut String| {
-            let meaning = self.0.get(&text[tokens[0].start..name.end()]);
+            let meaning = self.meanings.get(&text[tokens[0].start..name.end()]);
             let next = tokens.get(used).filter(|next| next.text != "@").or(tokens.get(used + 2));
             if !meaning.is_some_and(|meaning| inline(meaning, written, next)) {
                 written.push('#');
@@ -46,7 +54,10 @@ impl Names {
         };
         rewrite(text, |tokens, written| match tokens {
             [at, position, ..] if at.text == "@" && position.kind == Kind::Number => 2,
-            [table, dot, name, ..] if is_name(table) && dot.text == "." && (is_name(name) || name.text == "#") => 2,
+            [table, dot, name, ..] if is_name(table) && dot.text == "." && (is_name(name) || name.text == "#") => {
+                self.qualifiers.insert(table.text.to_owned());
+                2
+            }
             [hash, number, ..] if hash.text == "#" && number.kind == Kind::Number => generated(number, 2, tokens, written),
             [name, ..] if name.text.starts_with("__common_expr_") => generated(name, 1, tokens, written),
             _ => 0,
@@ -70,13 +81,14 @@ fn quoted(text: &str) -> String {
     let text = replace_spans(text, "DynamicFilter", " ]", "true");
     let text = replace_spans(&text, "scalar_subquery(", ")", "scalar_subquery()");
     let text = untyped(&text.replace("(scalar subquery)", "scalar_subquery()").replace(" IN (SET) ", " IN "));
-    // Logical plans, aggregate calls and the `tree` format print columns without positions.
-    let has_positions = is_marked(&text, '@');
+    // Logical plans, aggregate calls and the `tree` format print columns without positions, as do windows' names.
+    let has_position = |name: &str| name.rsplit_once('@').is_some_and(|(_, position)| position.parse::<u32>().is_ok());
+    let has_positions = text.split([' ', ',', ')', ']']).any(has_position) && !text.contains(" BETWEEN ");
     let in_name = |c: char| c.is_alphanumeric() || "_.#\"".contains(c);
     let looks_like_column = |name: &str| {
         name.starts_with(|c: char| c.is_lowercase() || "_#\"".contains(c)) && name.chars().all(in_name)
     };
-    quote_values(&text, '@', |name| is_marked(name, '@') || !has_positions && looks_like_column(name))
+    quote_values(&text, '@', |name| has_position(name) || !has_positions && looks_like_column(name))
 }
 
 fn replace_spans(text: &str, start: &str, end: &str, replacement: &str) -> String {

@@ -44,7 +44,8 @@ fn join_method(name: &str) -> Option<JoinMethod> {
 
 /// The `logical` plan names the tables in memory, for which the physical one prints nothing.
 pub fn plan(platform: &str, root: Operator, logical: Option<Operator>) -> Result<Plan, ReadError> {
-    let mut root = node(root, &mut Names::default());
+    let mut names = Names::default();
+    let mut root = node(root, &mut names);
     require_inputs(&root)?;
     if let Some(logical) = logical.filter(|_| root.walk().any(is_unnamed_scan)) {
         let logical = node(logical, &mut Names::default());
@@ -52,6 +53,14 @@ pub fn plan(platform: &str, root: Operator, logical: Option<Operator>) -> Result
         let mut scans = logical.walk().filter(|node| node.op == Op::Scan).take(MAX_MATCHED_SCANS).collect::<Vec<_>>();
         scans.retain(|scan| !is_named(scan));
         name_scans(&mut root, &[], &mut scans);
+    }
+    // With one scan, the qualifier in an aggregate's name can only be its table or its alias.
+    if let (Some(table), 1) = (names.only_qualifier(), root.walk().filter(|node| node.op == Op::Scan).count()) {
+        root.for_each_mut(|node| {
+            if is_unnamed_scan(node) {
+                node.set_table(&table);
+            }
+        });
     }
     Ok(Plan::new(platform, root))
 }

@@ -128,7 +128,7 @@ fn operator(line: &str) -> Operator<'_> {
     let (name, rest) = line.split_at(line.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(line.len()));
     let number = rest.split_once(" (").and_then(|(title, after)| {
         let (number, after) = after.split_once(')')?;
-        (is_number(number) && !title.contains(['#', '[']) && (after.is_empty() || after.starts_with(", ")))
+        (is_number(number) && (!title.contains(['#', '[']) || title.starts_with(" ExistenceJoin(")) && (after.is_empty() || after.starts_with(", ")))
             .then_some((title, number))
     });
     let (rest, number) = number.map_or((rest, None), |(title, number)| (title, Some(number)));

@@ -79,7 +79,7 @@ fn plan(text: &str, before: &str) -> Result<Plan, ReadError> {
     if first_word.ends_with("Exception:") || first_word.ends_with("Error:") {
         return Err(engine_error(text));
     }
-    let mut root = reuse::tree(lines::read(text)?);
+    let mut root = reuse::tree(lines::read(&expressions::quote_lookalikes(text))?);
     require_inputs(&root)?;
     if let Some((_, logical)) = before.rsplit_once("== Optimized Logical Plan ==") {
         root.estimate.rows = logical.trim_start().lines().next().and_then(operators::row_count);

@@ -1,0 +1,128 @@
+//! The text layouts, and JSON.
+
+use super::{Step, steps};
+use crate::Op;
+use crate::read::ReadError;
+use crate::read::indented::{Indented, margin};
+use crate::read::json::{self, Value};
+
+const GLYPHS: &str = "│├└─";
+
+/// The lines above a plan's first step.
+type Summary<'a> = Vec<(&'a str, &'a str)>;
+
+pub fn is_text(text: &str) -> bool {
+    let is_ours = |(name, description): (&str, &str)| {
+        name.starts_with("ReadFrom") || name == "Expression" && !description.is_empty() || name == "Aggregating"
+    };
+    (text.contains("ReadFrom") || text.contains("Expression (") || text.contains("Aggregating"))
+        && text.lines().filter_map(|line| heading(margin(line, GLYPHS).1)).any(is_ours)
+}
+
+/// The name and the description in `Sorting (Sorting for ORDER BY)`.
+fn heading(text: &str) -> Option<(&str, &str)> {
+    let (name, description) = text.split_once(" (").unwrap_or((text, ""));
+    let is_name = name.starts_with(|c: char| c.is_ascii_uppercase()) && name.chars().all(|c| c.is_ascii_alphanumeric());
+    is_name.then(|| (name, description.strip_suffix(')').unwrap_or(description)))
+}
+
+pub fn text(text: &str) -> Result<Vec<(Summary<'_>, Step)>, ReadError> {
+    let is_drawn = text.contains("└──") || text.contains("├──");
+    let (mut tree, mut summaries, mut summary) = (Indented::<Step>::default(), Vec::new(), Summary::new());
+    // Steps drawn with `├`, whose later sibling has not come yet.
+    let mut waiting: Vec<usize> = Vec::new();
+    let (mut in_summary, mut in_indexes) = (true, false);
+    for line in text.lines() {
+        let (indent, content) = margin(line, GLYPHS);
+        let is_branch = line.trim_start_matches([' ', '│']).starts_with(['├', '└']);
+        let is_step = |&(name, _): &(&str, &str)| match is_drawn {
+            true => is_branch || indent == 0,
+            false => !in_indexes || steps::op(name) != Op::Other,
+        };
+        in_summary |= content.is_empty() || content == "Query summary:";
+        if let Some((name, description)) = heading(content).filter(is_step) {
+            tree.push(indent, Step { name: name.to_owned(), description: description.to_owned(), ..Step::default() })?;
+            waiting.pop_if(|sibling| *sibling == indent);
+            waiting.extend(line.contains("├──").then_some(indent));
+            summaries.extend((indent == 0 || summaries.is_empty()).then(|| std::mem::take(&mut summary)));
+            (in_summary, in_indexes) = (false, false);
+        } else if in_summary {
+            summary.extend(content.split_once(": ").map(|(key, value)| (key, value.trim())));
+        } else if let Some(step) = tree.last_mut() {
+            in_indexes |= content == "Indexes:";
+            add_detail(step, content, in_indexes);
+        }
+    }
+    if !waiting.is_empty() {
+        return Err(ReadError::Truncated("a branch of its tree is missing".to_owned()));
+    }
+    Ok(summaries.into_iter().zip(tree.finish()).collect())
+}
+
+fn add_detail(step: &mut Step, line: &str, in_indexes: bool) {
+    let mut add = |key: &str, value: &str| step.details.push((key.to_ascii_lowercase(), value.trim().to_owned()));
+    let is_key = |key: &str| key.chars().all(|c| c.is_ascii_alphabetic() || " /-()".contains(c)) && key.starts_with(char::is_uppercase);
+    let keyed = |text| str::split_once(text, ':').filter(|(key, _)| is_key(key));
+    match line.split(' ').next().unwrap_or_default() {
+        // The steps of an expression, which its result repeats.
+        "Actions:" | "Positions:" | "INPUT" | "ALIAS" | "COLUMN" | "FUNCTION" | "ARRAY" | "Function:" | "Arguments:" => {}
+        "Type:" | "Parts:" => line.split(" | ").filter_map(keyed).for_each(|(key, value)| add(key, value)),
+        word @ ("Limit" | "Offset" | "Length" | "time") => add(word, &line[word.len()..]),
+        "PrimaryKey" | "MinMax" | "Partition" | "Skip" | "Statistics" if in_indexes && !line.contains(':') => add("index", line),
+        _ => match (keyed(line), step.details.last_mut()) {
+            (Some((key, value)), _) => step.details.push((key.to_ascii_lowercase(), value.trim().to_owned())),
+            (None, Some((key, list))) if matches!(key.as_str(), "aggregates" | "functions") => list.extend([", ", line]),
+            (None, _) => {}
+        },
+    }
+}
+
+/// PostgreSQL's JSON has the same outline, but always says whether a node is parallel.
+pub fn is_json(value: &Value) -> bool {
+    let Some(mut node) = json::items(value).first().map(|first| first.get("Plan")) else { return false };
+    while let Some(child) = json::items(node.get("Plans")).first().filter(|_| node.get("Node Id").is_null()) {
+        node = child;
+    }
+    node.get("Node Id").is_string() || node.get("Node Type").as_str().is_some_and(|name| name.starts_with("ReadFrom"))
+}
+
+pub fn json<'v>(value: &'v Value<'v>) -> impl Iterator<Item = Step> {
+    json::items(value).iter().map(|item| item.get("Plan")).filter(|plan| plan.is_object()).map(json_step)
+}
+
+fn json_step(value: &Value) -> Step {
+    let string = |key| value.get(key).as_str().unwrap_or_default().to_owned();
+    let mut details = Vec::new();
+    json_details(value, &mut details);
+    let children = json::items(value.get("Plans")).iter().map(json_step).collect();
+    Step { name: string("Node Type"), description: string("Description"), details, children }
+}
+
+fn json_details(value: &Value, details: &mut Vec<(String, String)>) {
+    let joined = |list, item: fn(&Value) -> String| json::items(list).iter().map(item).collect::<Vec<_>>().join(", ");
+    let sort_key = |key: &Value| {
+        json::text(key.get("Column")) + if key.get("Ascending").as_bool() == Some(false) { " DESC" } else { " ASC" }
+    };
+    for (key, field) in value.iter_object().into_iter().flatten() {
+        let text = match key {
+            "Node Type" | "Node Id" | "Description" | "Plans" | "Header" => continue,
+            "Prewhere info" | "Prewhere filter" | "Row level filter" => {
+                json_details(field, details);
+                continue;
+            }
+            "Indexes" => {
+                for index in json::items(field) {
+                    let entries = [("index", "Type"), ("name", "Name"), ("condition", "Condition"), ("parts", "Selected Parts"), ("granules", "Selected Granules")];
+                    let printed = entries.into_iter().filter(|(_, key)| !index.get(*key).is_null());
+                    details.extend(printed.map(|(ours, key)| (ours.to_owned(), json::text(index.get(key)))));
+                }
+                continue;
+            }
+            "Aggregates" => joined(field, |aggregate| json::text(aggregate.get("Name"))),
+            _ if key.ends_with("Sort Description") => joined(field, sort_key),
+            _ if field.is_object() => continue,
+            _ => json::text(field),
+        };
+        details.push((key.to_ascii_lowercase(), text));
+    }
+}
