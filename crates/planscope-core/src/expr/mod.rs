@@ -6,4 +6,4 @@ mod split;
 
 pub use canonical::{Canonical, canonical, columns, mask_literals};
 pub use lexer::{Kind, Token, lex};
-pub use split::{conjuncts, enclosed, split_list, unquote, unwrap_parens};
+pub use split::{conjuncts, enclosed, split_list, top_level, unquote, unwrap_parens};

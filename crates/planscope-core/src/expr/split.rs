@@ -68,6 +68,15 @@ pub fn unquote(name: &str) -> Cow<'_, str> {
     name.into()
 }
 
+/// The tokens outside all brackets, and the brackets that close there.
+pub fn top_level(text: &str) -> impl Iterator<Item = Token<'_>> {
+    let mut depth = 0;
+    lex(text).filter(move |token| {
+        depth += nesting(token);
+        depth <= 0
+    })
+}
+
 fn nesting(token: &Token) -> isize {
     isize::from(token.kind == Kind::Open) - isize::from(token.kind == Kind::Close)
 }

@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use crate::expr::Kind;
+use crate::expr::lex;
 
 /// What stands between two operands. A value may be any of these words, so each counts only with its spaces.
 #[rustfmt::skip]
@@ -88,7 +88,7 @@ fn name_length(text: &str) -> usize {
 
 /// The operand that `text` begins with, and whether it is a function's name.
 fn operand<'a>(text: &'a str, in_list: bool, is_column: &impl Fn(&str) -> bool) -> (&'a str, bool) {
-    if let Some(string) = crate::expr::lex(text).next().filter(|token| token.kind == Kind::String && token.start == 0) {
+    if let Some(string) = text.starts_with('\'').then(|| lex(text).next()).flatten() {
         return (string.text, false);
     }
     let (mut depth, mut is_word) = (0, true);

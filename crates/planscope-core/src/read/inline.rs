@@ -1,6 +1,6 @@
 //! Puts a column's expression in the place of the generated name that an engine calls it by.
 
-use crate::expr::{Kind, Token, lex};
+use crate::expr::{Kind, Token, top_level};
 
 /// A longer expression is not repeated, so that references to references cannot multiply a plan's size.
 const MAX_INLINED_BYTES: usize = 200;
@@ -13,12 +13,8 @@ pub fn inline(expression: &str, written: &mut String, next: Option<&Token>) -> b
     }
     let stands_alone = written.trim_end().chars().next_back().is_none_or(|before| "([,".contains(before))
         && next.is_none_or(|next| next.kind == Kind::Close || matches!(next.text, "," | "ASC" | "DESC" | "AS" | "as"));
-    let mut depth = 0;
-    let has_operator = |token: Token| {
-        depth += i32::from(token.kind == Kind::Open) - i32::from(token.kind == Kind::Close);
-        depth == 0 && expression[token.end()..].starts_with(' ')
-    };
-    if !stands_alone && lex(expression).any(has_operator) {
+    let has_operator = |token: Token| expression[token.end()..].starts_with(' ');
+    if !stands_alone && top_level(expression).any(has_operator) {
         written.extend(["(", expression, ")"]);
     } else {
         written.push_str(expression);

@@ -1,7 +1,7 @@
 //! Turns EXPLAIN output into a [`Plan`], with no platform named and no connection.
 
-pub(crate) mod benchbox;
 mod bare;
+pub(crate) mod benchbox;
 mod boxes;
 mod dialects;
 mod error;

@@ -8,9 +8,9 @@ pub fn count(text: &str) -> Option<f64> {
         "M" | "million" => 1e6,
         "B" | "G" | "billion" => 1e9,
         "T" | "trillion" => 1e12,
-        _ => 1.0,
+        _ => return Some(number).filter(|count| count.is_finite()),
     };
-    Some(number * scale).filter(|count| count.is_finite())
+    Some((number * scale).round()).filter(|count| count.is_finite())
 }
 
 /// A size such as `512B`, `3 MiB` or `1.5kB`. Engines mean powers of 1,024 however they spell them.

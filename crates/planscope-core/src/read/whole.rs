@@ -26,5 +26,7 @@ fn is_excerpt(plan: &Plan) -> bool {
     let branch = raw.starts_with("->  ");
     let keeps_timing = raw.ends_with(" ms") && plan.execution_time_ms.is_some();
     let rearranged = plan.nodes().any(|node| node.op == Op::Join && node.inputs().count() > 2);
-    one_line || branch || keeps_timing || rearranged
+    // Firebolt says this of every operator beneath a cached result, so the rest tells nothing.
+    let never_ran = raw.ends_with("Nothing was executed");
+    never_ran || one_line || branch || keeps_timing || rearranged
 }

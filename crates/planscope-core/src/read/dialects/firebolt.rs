@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::Dialect;
 use crate::expr::{Kind, Token, conjuncts, enclosed, lex, split_list, unquote};
 use crate::plan::{Actual, JoinType};
-use crate::read::fill::{join_type, require_inputs, rewrite};
+use crate::read::fill::{join_type, require_inputs, rewrite, without_serial};
 use crate::read::indented::{Branch, Indented, margin};
 use crate::read::inline::inline;
 use crate::read::{ReadError, Source, numbers};
@@ -165,7 +165,7 @@ impl Names {
             [name, after @ ..] => meaning(name).map_or(0, |meaning| inline(meaning, written, after.first()).into()),
             [] => 0,
         });
-        let is_generated = |name: &&str| crate::read::fill::without_serial(name) != *name;
+        let is_generated = |name: &&str| without_serial(name) != *name;
         self.0.extend(name.filter(is_generated).map(|name| (name.to_owned(), expression.clone())));
         expression
     }

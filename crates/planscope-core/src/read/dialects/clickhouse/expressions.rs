@@ -1,7 +1,7 @@
 //! ClickHouse's expressions without generated names, types on values, or run-time filters.
 
 use crate::expr::{Kind, Token, conjuncts, enclosed, split_list};
-use crate::read::fill::{double_escaped_quotes, rewrite};
+use crate::read::fill::{self, double_escaped_quotes, rewrite};
 
 pub fn list(text: &str) -> Vec<String> {
     let mut items: Vec<_> = split_list(&clean(text)).into_iter().map(str::to_owned).collect();
@@ -17,7 +17,7 @@ pub fn conditions(text: &str) -> Vec<String> {
             || function.strip_prefix("RF").is_some_and(|number| number.parse::<u32>().is_ok())
     };
     let split_call = |condition: String| match enclosed(&condition) {
-        Some((arguments, "")) if condition.starts_with("and(") => crate::read::fill::list(arguments),
+        Some((arguments, "")) if condition.starts_with("and(") => fill::list(arguments),
         _ => vec![condition],
     };
     let conditions = conjuncts(&clean(text.trim_end_matches(" (removed)")));
@@ -27,7 +27,7 @@ pub fn conditions(text: &str) -> Vec<String> {
 /// The equalities in `[(a, b) = (c, d)]`. Several such clauses are alternatives, and stay as one condition.
 pub fn clauses(text: &str) -> Vec<String> {
     let text = clean(text);
-    let clauses = crate::read::fill::list(&text);
+    let clauses = fill::list(&text);
     let pairs = || {
         let [clause] = &clauses[..] else { return None };
         let (left, rest) = enclosed(clause)?;

@@ -2,7 +2,7 @@
 
 use super::Step;
 use super::expressions::{clauses, conditions, list};
-use crate::expr::lex;
+use crate::expr::{lex, unwrap_parens};
 use crate::plan::{Access, Actual, JoinMethod, Role};
 use crate::read::fill::join_type;
 use crate::read::numbers;
@@ -116,16 +116,15 @@ fn read_detail(node: &mut Node, key: &str, value: &str) {
     let amount = || Some(value.to_owned()).filter(|amount| amount != "0");
     let estimate = || numbers::count(value.strip_prefix("estimated ")?);
     match (key, node.op) {
-        ("filter column" | "and column" | "prewhere filter column" | "row level filter column", _) => {
+        ("filter column" | "and column" | "prewhere filter column" | "row level filter column" | "residual filter", _) => {
             node.filters.extend(conditions(value));
         }
-        ("residual filter", _) => node.filters.extend(conditions(value)),
         ("output", Op::Scan) | ("lazily read columns", _) => node.projections = list(value),
         ("keys" | "columns" | "partition by", Op::Aggregate | Op::Limit | Op::Window) => node.group_keys = list(value),
         ("aggregates" | "functions", _) => node.aggregates = list(value),
         ("sort description" | "result sort description", _) => node.sort_keys = list(value),
         ("window", _) => {
-            let window = crate::expr::unwrap_parens(value);
+            let window = unwrap_parens(value);
             let (partition, order) = window.split_once("ORDER BY ").unwrap_or((window, ""));
             (node.group_keys, node.sort_keys) = (list(partition.trim_start_matches("PARTITION BY ")), list(order));
         }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::expr::{Kind, Token, conjuncts, lex, split_list};
+use crate::expr::{Kind, Token, conjuncts, enclosed, split_list, top_level};
 use crate::read::bare::quote_values;
 use crate::read::fill::{rewrite, unbracketed};
 use crate::read::inline::inline;
@@ -67,11 +67,7 @@ impl Names {
 
 /// An expression, and the last of the aliases that follow it.
 fn split_alias(item: &str) -> (&str, &str) {
-    let mut depth = 0;
-    let mut aliases = lex(item).filter(|token| {
-        depth += i32::from(token.kind == Kind::Open) - i32::from(token.kind == Kind::Close);
-        depth == 0 && token.is_word("AS")
-    });
+    let mut aliases = top_level(item).filter(|token| token.is_word("AS"));
     let Some(first) = aliases.next() else { return (item, "") };
     (item[..first.start].trim_end(), item[aliases.last().unwrap_or(first).end()..].trim_start())
 }
@@ -121,7 +117,7 @@ fn untyped(text: &str) -> String {
             plain.extend(["'", &value.replace('\'', "''"), "'"]);
         } else {
             let arguments;
-            (arguments, rest) = crate::expr::enclosed(&rest[before.len()..]).unwrap_or((after, ""));
+            (arguments, rest) = enclosed(&rest[before.len()..]).unwrap_or((after, ""));
             value = arguments.split(',').next().unwrap_or_default();
             plain.push_str(value.trim_start_matches("Some(").trim_end_matches(')'));
         }

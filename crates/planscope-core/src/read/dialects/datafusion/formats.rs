@@ -1,7 +1,7 @@
 //! The `indent`, `tree` and `pgjson` formats.
 
 use super::Operator;
-use crate::expr::split_list;
+use crate::expr::{split_list, unwrap_parens};
 use crate::read::boxes::{self, Drawn};
 use crate::read::indented::{Indented, margin};
 use crate::read::json::{self, Value};
@@ -134,5 +134,5 @@ pub fn paths(groups: &str) -> impl Iterator<Item = &str> {
 
 /// The two sides of each key in `(a, b), (c, d)` as one equality. The `tree` format has the equalities already.
 pub fn equality(pair: &str) -> String {
-    split_list(crate::expr::unwrap_parens(pair)).join(" = ")
+    split_list(unwrap_parens(pair)).join(" = ")
 }

@@ -2,9 +2,9 @@
 
 use super::expressions::Names;
 use super::{Operator, formats};
-use crate::expr::lex;
+use crate::expr::{enclosed, lex};
 use crate::plan::{Access, Actual, JoinMethod, JoinType, Role};
-use crate::read::fill::{join_type, require_inputs, unbracketed, without_serial};
+use crate::read::fill::{join_type, list, require_inputs, unbracketed, without_serial};
 use crate::read::{ReadError, numbers, paths};
 use crate::{Node, Op, Plan};
 
@@ -169,8 +169,8 @@ fn read_window(node: &mut Node, calls: &str, names: &mut Names) {
         call.truncate([": Field", ": Ok("].iter().find_map(|field| call.find(field)).unwrap_or(call.len()));
     }
     let keys = |clause| {
-        let (keys, _) = crate::expr::enclosed(node.aggregates.first()?.split_once(clause)?.1)?;
-        Some(crate::read::fill::list(keys))
+        let (keys, _) = enclosed(node.aggregates.first()?.split_once(clause)?.1)?;
+        Some(list(keys))
     };
     (node.group_keys, node.sort_keys) = (keys("PARTITION BY").unwrap_or_default(), keys("ORDER BY").unwrap_or_default());
 }

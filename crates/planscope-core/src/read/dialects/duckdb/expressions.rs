@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::expr::{Kind, Token, conjuncts, enclosed, lex};
+use crate::expr::{Kind, Token, conjuncts, enclosed, lex, split_list, top_level};
 use crate::read::fill::rewrite;
 use crate::read::inline::inline;
 
@@ -81,11 +81,7 @@ pub fn scan_conditions(text: &str) -> Vec<String> {
 
 /// A join's comparison with each side resolved against its own input, and whether it tests equality.
 pub fn comparison(text: &str, left: &[String], right: &[String]) -> (String, bool) {
-    let mut depth = 0;
-    let comparator = lex(text).find(|token| {
-        depth += i32::from(token.kind == Kind::Open) - i32::from(token.kind == Kind::Close);
-        depth == 0 && (token.text.starts_with(['=', '<', '>', '!']) || token.text == "IS")
-    });
+    let comparator = top_level(text).find(|token| token.text.starts_with(['=', '<', '>', '!']) || token.text == "IS");
     let Some(comparator) = comparator else { return (resolve(text, &[]), false) };
     let (before, after) = text.split_at(comparator.start);
     let is_equality = comparator.text == "=" || after.starts_with("IS NOT DISTINCT FROM");
@@ -97,7 +93,7 @@ pub fn window_keys<'a>(call: &'a str, clause: &str) -> Vec<&'a str> {
     let window = call.rsplit_once(" OVER ").and_then(|(_, window)| enclosed(window)).map_or("", |(inside, _)| inside);
     let keys = window.split_once(clause).map_or("", |(_, keys)| keys);
     let end = lex(keys).find(|token| matches!(token.text, "ORDER" | "ROWS" | "RANGE" | "GROUPS"));
-    crate::expr::split_list(&keys[..end.map_or(keys.len(), |token| token.start)])
+    split_list(&keys[..end.map_or(keys.len(), |token| token.start)])
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::expr::{Kind, conjuncts, lex, split_list};
+use crate::expr::{Kind, conjuncts, split_list, top_level};
 use crate::read::bare::quote_values;
 use crate::read::fill::{rewrite, unbracketed};
 
@@ -94,11 +94,7 @@ pub fn list(text: &str) -> Vec<String> {
 /// The same for a list that is clean already.
 pub fn items(list: &str) -> Vec<String> {
     let without_alias = |item: &str| {
-        let mut depth = 0;
-        let alias = lex(item).find(|token| {
-            depth += i32::from(token.kind == Kind::Open) - i32::from(token.kind == Kind::Close);
-            depth == 0 && token.text == "AS"
-        });
+        let alias = top_level(item).find(|token| token.text == "AS");
         item[..alias.map_or(item.len(), |alias| alias.start)].trim_end().to_owned()
     };
     split_list(unbracketed(list)).into_iter().map(without_alias).collect()

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::Operator;
+use crate::limits::MAX_DEPTH;
 use crate::read::ReadError;
 use crate::read::indented::{Indented, margin};
 
@@ -64,7 +65,7 @@ fn complete<'a>(
     subqueries: &mut Subqueries<'a>,
     depth: usize,
 ) -> Result<(), ReadError> {
-    if depth > crate::limits::MAX_DEPTH {
+    if depth > MAX_DEPTH {
         return Err(ReadError::TooDeep);
     }
     if operator.children.last().is_some_and(|last| last.has_next_sibling) {

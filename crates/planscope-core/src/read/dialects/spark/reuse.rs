@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Operator, operators};
+use crate::limits::MAX_DEPTH;
 use crate::{Node, Op};
 
 #[derive(Default)]
@@ -45,7 +46,7 @@ impl<'a> Exchanges<'a> {
     fn node(&mut self, operator: Operator<'a>, depth: usize) -> (Node, Option<String>) {
         let id = exchange_id(&operator);
         let is_reuse = operator.name == "ReusedExchange";
-        if is_reuse && depth < crate::limits::MAX_DEPTH && let Some(source) = id.and_then(|id| self.detached.remove(id)) {
+        if is_reuse && depth < MAX_DEPTH && let Some(source) = id.and_then(|id| self.detached.remove(id)) {
             return self.node(source, depth + 1);
         }
         let mut node = operators::node(&operator);

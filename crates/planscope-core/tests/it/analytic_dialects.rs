@@ -1,0 +1,99 @@
+//! What the fingerprints of DuckDB, DataFusion, Spark and ClickHouse plans must and must not depend on.
+
+use std::path::Path;
+
+use planscope_core::{Fingerprints, Plan, ReadError, read};
+
+use crate::readers::text_of;
+
+fn text(file: &str) -> String {
+    text_of(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/plans").join(file))
+}
+
+fn plan(file: &str) -> Plan {
+    read::plan(&text(file), None).unwrap()
+}
+
+fn fingerprints(text: &str) -> Fingerprints {
+    read::plan(text, None).unwrap().fingerprints()
+}
+
+#[test]
+fn one_plan_has_the_same_fingerprints_in_every_format() {
+    for (one, other) in [
+        ("duckdb/1.5.5-tpch-q04.plain.json", "duckdb/1.5.5-tpch-q04.analyze.json"),
+        ("duckdb/1.5.5-extra-17.plain.json", "duckdb/1.5.5-extra-17.plain.txt"),
+        ("duckdb/2.0.0-extra-02.plain.json", "duckdb/2.0.0-extra-02.analyze.json"),
+        ("duckdb/2.0.0-extra-02.plain.json", "duckdb/2.0.0-extra-02.analyze.txt"),
+        ("duckdb/estimates.rows300.json", "duckdb/estimates.rows12000.json"),
+        ("datafusion/tpch-q06.indent.txt", "datafusion/tpch-q06.indent-table.txt"),
+        ("datafusion/tpch-q06.indent.txt", "datafusion/tpch-q06.analyze.txt"),
+        ("clickhouse/tpch-q06.actions.json", "clickhouse/tpch-q06.legacy-actions.txt"),
+    ] {
+        assert_eq!(plan(one).fingerprints(), plan(other).fingerprints(), "{one} and {other}");
+    }
+}
+
+#[test]
+fn generated_ids_paths_and_statistics_reach_no_fingerprint() {
+    for (file, from, to) in [
+        ("duckdb/1.5.5-tpch-q04.plain.json", "memory.", "\\\"other file\\\"."),
+        ("duckdb/estimates.rows300.json", "utinyint(#0, 0)", "usmallint(#0, 7)"),
+        ("duckdb/estimates.rows300.json", "sum_no_overflow", "sum"),
+        ("datafusion/extra-06.indent.txt", "data/tpch/", "s3://elsewhere/"),
+        ("datafusion/extra-06.indent.txt", ", 4)", ", 32)"),
+        ("sail/tpch-q12.plain.txt", "#", "#9"),
+        ("spark/extra-06.final.txt", "#", "#9"),
+        ("spark/pruning-and-reuse.txt", "plan_id=40", "plan_id=7"),
+        ("clickhouse/tpch-q06.actions.json", "__table1", "__table5"),
+    ] {
+        let text = text(file);
+        assert!(text.contains(from), "{file} has no {from}");
+        assert_eq!(fingerprints(&text), fingerprints(&text.replace(from, to)), "{file}: {from}");
+    }
+}
+
+#[test]
+fn a_bare_value_is_fingerprinted_and_can_be_masked() {
+    for (file, from, to) in [
+        ("datafusion/tpch-q06.indent.txt", "1994-01-01", "1997-06-30"),
+        ("sail/tpch-q12.plain.txt", "MAIL", "AIR REG"),
+        ("spark/tpch-q19.plain.txt", "Brand#12", "Brand#55"),
+        ("spark/tpch-q19.plain.txt", "DELIVER IN PERSON", "NONE"),
+        ("databricks/photon.txt", "dark red", "blue"),
+    ] {
+        let (before, after) = (fingerprints(&text(file)), fingerprints(&text(file).replace(from, to)));
+        assert_ne!(before.logical, after.logical, "{file}: {from}");
+        assert_eq!(before.normalized, after.normalized, "{file}: {from}");
+    }
+}
+
+#[test]
+fn the_order_of_join_conditions_is_physical() {
+    let [before, after] = ["1.1.1", "1.2.0"]
+        .map(|version| plan(&format!("duckdb/left-join-condition-order.{version}.json")).fingerprints());
+    assert_eq!(before.logical, after.logical);
+    assert_ne!(before.physical, after.physical);
+}
+
+#[test]
+fn a_plan_without_its_last_operator_is_refused() {
+    for (file, last) in [
+        ("duckdb/1.5.5-extra-17.plain.txt", "                             ┌"),
+        ("datafusion/extra-06.indent.txt", "DataSourceExec"),
+        ("spark/tpch-q19.plain.txt", "+- FileScan"),
+        ("spark/extra-01.formatted.txt", "(9) "),
+        ("clickhouse/extra-12.legacy.txt", "ReadFromMergeTree"),
+        ("clickhouse/tpch-q16.indexes.txt", "└──BuildRuntimeFilter"),
+        ("firebolt/named-columns.txt", "\\_[6]"),
+    ] {
+        let text = text(file);
+        let cut = read::plan(text.rsplit_once(last).unwrap().0, None);
+        assert!(matches!(cut, Err(ReadError::Truncated(_))), "{file}");
+    }
+}
+
+#[test]
+fn duckdb_without_a_profile_is_an_engine_error() {
+    assert!(matches!(read::plan(r#"{ "result": "error" }"#, None), Err(ReadError::EngineError(_))));
+}
