@@ -112,6 +112,13 @@ pub fn require_inputs(root: &Node) -> Result<(), ReadError> {
     root.walk().find(is_short).map_or(Ok(()), |node| Err(ReadError::Truncated(whole::lacks_input(node))))
 }
 
+/// Refuses a tree that ends before the line that names a scan's table.
+pub fn require_tables(root: &Node) -> Result<(), ReadError> {
+    let is_nameless = |node: &&Node| node.op == Op::Scan && node.table.is_none() && node.properties.is_empty();
+    let missing = |scan: &Node| ReadError::Truncated(format!("its {} names no table", scan.name.escape_debug()));
+    root.walk().find(is_nameless).map(missing).map_or(Ok(()), Err)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -7,7 +7,18 @@ use planscope_core::{Plan, ReadError, read};
 use crate::readers::{fixtures, text_of};
 
 const FOLDERS: [&str; 12] = [
-    "athena", "bigquery", "databend", "doris", "mariadb", "mysql", "presto", "singlestore", "snowflake", "sqlserver", "synapse", "trino",
+    "athena",
+    "bigquery",
+    "databend",
+    "doris",
+    "mariadb",
+    "mysql",
+    "presto",
+    "singlestore",
+    "snowflake",
+    "sqlserver",
+    "synapse",
+    "trino",
 ];
 
 fn path(name: &str) -> PathBuf {

@@ -3,7 +3,7 @@
 use super::Dialect;
 use crate::expr::{Kind, Token, conjuncts, enclosed, split_list};
 use crate::plan::{Actual, JoinMethod};
-use crate::read::fill::{join_type, require_inputs, rewrite, unbracketed, without_serial};
+use crate::read::fill::{join_type, require_inputs, require_tables, rewrite, unbracketed, without_serial};
 use crate::read::indented::{Line, margin, outline};
 use crate::read::{ReadError, Source, fragments, numbers};
 use crate::{Node, Op, Plan};
@@ -91,6 +91,7 @@ fn read(text: &str) -> Result<Vec<Plan>, ReadError> {
     }
     let root = fragments::sequence(trees);
     root.iter().try_for_each(require_inputs)?;
+    root.iter().try_for_each(require_tables)?;
     Ok(root.into_iter().map(|root| Plan::new("databend", root)).collect())
 }
 

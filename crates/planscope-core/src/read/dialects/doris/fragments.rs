@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{conditions, items, operator, read_join_type};
-use crate::read::fill::unbracketed;
+use crate::read::fill::{require_tables, unbracketed};
 use crate::read::stacked::Stacked;
 use crate::read::{ReadError, fragments, numbers};
 use crate::{Node, Op};
@@ -50,6 +50,7 @@ pub fn read(text: &str) -> Result<Option<Node>, ReadError> {
     if roots.len() > 1 {
         return Err(ReadError::Truncated("no operator reads one of its fragments".into()));
     }
+    roots.iter().try_for_each(require_tables)?;
     Ok(roots.pop().map(|root| if writes_table { root.under(Op::Modify, "TABLE SINK") } else { root }))
 }
 

@@ -79,11 +79,11 @@ fn plain(text: &str) -> String {
             3
         }
         // MariaDB's ANALYZE prints such a constant as its value.
-[cast, _, value, _, _, close, ..] if cast.text == "cast" && value.kind == Kind::String && close.text == ")" => {
-written.push_str(value.text);
-6
-}
-[name, ..] if name.text.starts_with('`') => {
+        [cast, _, value, _, _, close, ..] if cast.text == "cast" && value.kind == Kind::String && close.text == ")" => {
+            written.push_str(value.text);
+            6
+        }
+        [name, ..] if name.text.starts_with('`') => {
             let bare = name.text.trim_matches('`');
             match bare.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')) {
                 Some(generated) => written.push_str(generated.trim_end_matches(|c: char| c.is_ascii_digit())),
@@ -93,8 +93,8 @@ written.push_str(value.text);
                     written.push_str(bare)
                 }
                 // A temporary table's column is named after the call that fills it.
-None if bare.ends_with(')') => written.push_str(bare),
-None => return 0,
+                None if bare.ends_with(')') => written.push_str(bare),
+                None => return 0,
             }
             1
         }

@@ -73,7 +73,7 @@ pub fn scan(table: &str, access: &str, index: Option<&str>, keys: &[(&str, &str)
     scan
 }
 
-/// Nests each loop inside those before it.
+/// Nests each loop inside those before it, and counts the rows that each join passes on.
 pub fn nest(loops: Vec<Loop>) -> Result<Option<Node>, ReadError> {
     if loops.len() > MAX_DEPTH {
         return Err(ReadError::TooDeep);
