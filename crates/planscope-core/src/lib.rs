@@ -9,6 +9,7 @@ pub mod limits;
 pub mod plan;
 pub mod read;
 pub mod run;
+pub mod whatif;
 pub mod series;
 pub mod words;
 

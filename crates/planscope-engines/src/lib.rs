@@ -11,6 +11,7 @@ mod interrupt;
 mod platform;
 mod postgres;
 mod secrets;
+pub mod sandbox;
 mod session;
 pub mod sql;
 mod sqlite;

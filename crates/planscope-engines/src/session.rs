@@ -7,7 +7,8 @@ use std::time::Duration;
 use planscope_core::run::{Relation, ResultSummary};
 use planscope_core::{Plan, Statement};
 
-use crate::{Interrupt, Result};
+use crate::sandbox::{Needs, Sandbox};
+use crate::{Error, Interrupt, Result};
 
 /// How a session is opened.
 #[derive(Clone, Debug)]
@@ -116,6 +117,14 @@ pub trait Session: Send {
 
     /// Runs any number of statements, unguarded and without a timeout. Needs [`Permission::Own`].
     fn script(&mut self, sql: &str) -> Result<()>;
+
+    /// Turns this session into one where indexes can be tried out.
+    fn sandbox(self: Box<Self>, _needs: Needs) -> Result<Box<dyn Sandbox>> {
+        let platform = self.platform();
+        Err(Error::Refused(format!(
+            "indexes cannot be tried out on {platform}. Name a SQLite, PostgreSQL or DuckDB database"
+        )))
+    }
 
     /// The settings that can change a plan or its work.
     fn settings(&mut self) -> Result<BTreeMap<String, String>> {

@@ -2,10 +2,12 @@
 //!
 //! Nothing here decides whether a statement is safe. Only the engine does that.
 
+mod names;
 mod placeholders;
 mod split;
 mod tokens;
 
+pub use names::{bracketed, code, identifier, list_items, quoted};
 pub use placeholders::{Bound, Marker, bind};
 pub use split::{Comment, Piece, single, split, without_explain};
 pub use tokens::{Kind, SyntaxError, Token, tokens};

@@ -77,8 +77,3 @@ impl Catalog {
         self.entries.iter().filter(move |entry| entry.kind == Kind::Index && entry.table.eq_ignore_ascii_case(table))
     }
 }
-
-/// `name` as an identifier in SQL.
-pub fn quoted(name: &str) -> String {
-    format!("\"{}\"", name.replace('"', "\"\""))
-}

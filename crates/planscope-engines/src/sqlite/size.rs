@@ -2,7 +2,7 @@
 
 use rusqlite::{Connection, OptionalExtension};
 
-use super::catalog::quoted;
+use crate::sql::quoted;
 
 /// Pages of a b-tree to look at for its shape: enough leaves to average, in about a millisecond.
 const PAGES_INSPECTED: u32 = 200;

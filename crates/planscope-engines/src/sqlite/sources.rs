@@ -2,10 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use planscope_core::expr::unquote;
-
 use super::catalog::{self, Catalog};
-use crate::sql::{Kind, Token, tokens};
+use crate::sql::{Token, bracketed, code};
 
 const ENDS_FROM: &str = "SELECT VALUES WITH WHERE GROUP HAVING WINDOW ORDER LIMIT UNION INTERSECT EXCEPT SET RETURNING";
 const JOINS: &str = "ON USING JOIN INNER LEFT RIGHT FULL CROSS NATURAL OUTER INDEXED NOT DEFAULT FROM";
@@ -59,8 +57,7 @@ impl Sources {
     }
 
     fn scan(&mut self, sql: &str) {
-        let mut code = tokens("sqlite", sql).unwrap_or_default();
-        code.retain(|token| !token.is_comment());
+        let code = code("sqlite", sql);
         let mut brackets: Vec<Bracket> = Vec::new();
         let (mut in_from, mut expects_source) = (false, false);
         for (at, token) in code.iter().enumerate() {
@@ -86,17 +83,17 @@ impl Sources {
                 _ if token.is_any(ENDS_FROM) => in_from = false,
                 _ if token.is_any("FROM JOIN") && !follows("DISTINCT") => (in_from, expects_source) = (true, true),
                 _ if token.is_any("INTO UPDATE") => expects_source = true,
-                _ if token.is_any("IN") => expects_source = after.first().is_some_and(is_name),
+                _ if token.is_any("IN") => expects_source = after.first().is_some_and(Token::is_name),
                 _ if token.is_any("AS") => self.note_cte(before, &code[at..]),
                 // A schema's name, or the conflict clause of `UPDATE OR IGNORE t`.
                 _ if token.text == "." || after.first().is_some_and(|next| next.text == ".") => {
                     expects_source = is_source
                 }
                 _ if token.is_any("OR") || follows("OR") => expects_source = is_source,
-                _ if is_source && is_name(token) => {
+                _ if is_source && token.is_name() => {
                     self.items.push(Source {
-                        name: name_of(token),
-                        alias: alias_in(past_arguments(after)),
+                        name: token.name(),
+                        alias: alias_in(bracketed(after).map_or(after, |(_, rest)| rest)),
                         is_subquery: false,
                     });
                 }
@@ -108,11 +105,11 @@ impl Sources {
     /// Notes the name that ends `before`, if `after` begins with `AS (` or `AS [NOT] MATERIALIZED`.
     fn note_cte(&mut self, before: &[Token], after: &[Token]) {
         if let ([.., name], [keyword, next, ..]) = (before, after)
-            && is_name(name)
+            && name.is_name()
             && keyword.is_any("AS")
             && (next.text == "(" || next.is_any("NOT MATERIALIZED"))
         {
-            self.ctes.push(name_of(name));
+            self.ctes.push(name.name());
         }
     }
 }
@@ -124,35 +121,10 @@ struct Bracket {
     is_source: bool,
 }
 
-/// SQLite takes a string for a name where only a name can stand.
-fn is_name(token: &Token) -> bool {
-    matches!(token.kind, Kind::Word | Kind::QuotedName | Kind::String)
-}
-
-pub fn name_of(token: &Token) -> String {
-    match token.text.strip_prefix('\'').and_then(|text| text.strip_suffix('\'')) {
-        Some(text) => text.replace("''", "'"),
-        None => unquote(token.text).into_owned(),
-    }
-}
-
 fn alias_in(tokens: &[Token]) -> Option<String> {
     match tokens {
-        [keyword, alias, ..] if keyword.is_any("AS") => Some(name_of(alias)),
-        [alias, ..] if is_name(alias) && !alias.is_any(ENDS_FROM) && !alias.is_any(JOINS) => Some(name_of(alias)),
+        [keyword, alias, ..] if keyword.is_any("AS") => Some(alias.name()),
+        [alias, ..] if alias.is_name() && !alias.is_any(ENDS_FROM) && !alias.is_any(JOINS) => Some(alias.name()),
         _ => None,
     }
-}
-
-/// What follows the brackets that `tokens` begin with, if they do.
-pub fn past_arguments<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
-    if tokens.first().is_none_or(|token| token.text != "(") {
-        return tokens;
-    }
-    let mut depth = 0;
-    let close = tokens.iter().position(|token| {
-        depth += i32::from(token.text == "(") - i32::from(token.text == ")");
-        depth == 0
-    });
-    close.map_or(&[], |close| &tokens[close + 1..])
 }
