@@ -9,8 +9,8 @@ pub mod limits;
 pub mod plan;
 pub mod read;
 pub mod run;
-pub mod whatif;
 pub mod series;
+pub mod whatif;
 pub mod words;
 
 pub use compare::{Comparison, QueryComparison, Verdict};

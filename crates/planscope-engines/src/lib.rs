@@ -10,13 +10,14 @@ mod error;
 mod interrupt;
 mod platform;
 mod postgres;
-mod secrets;
 pub mod sandbox;
+mod secrets;
 mod session;
 pub mod sql;
 mod sqlite;
 mod target;
 
+pub use adbc::offer_driver;
 pub use error::{Error, Result};
 pub use interrupt::Interrupt;
 pub use platform::{PLATFORMS, Platform, Readiness};

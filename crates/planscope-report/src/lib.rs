@@ -49,7 +49,6 @@ pub enum Report<'a> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Format {
-    /// For a terminal, with ANSI colours that the caller's stream removes where they are not wanted.
     #[default]
     #[strum(to_string = "text", serialize = "tree", serialize = "terminal")]
     Text,
@@ -70,6 +69,8 @@ pub enum Format {
 pub struct Style {
     /// Columns that text may fill.
     pub width: usize,
+    /// ANSI colours in text.
+    pub colour: bool,
     /// One line for each operator.
     pub compact: bool,
     /// Conditions, keys and the engine's other details.
@@ -82,7 +83,7 @@ pub struct Style {
 
 impl Default for Style {
     fn default() -> Self {
-        Self { width: 120, compact: false, properties: true, max_depth: None, unit: Unit::Total }
+        Self { width: 120, colour: false, compact: false, properties: true, max_depth: None, unit: Unit::Total }
     }
 }
 
@@ -103,6 +104,12 @@ impl Report<'_> {
         Ok(out.flush()?)
     }
 
+    pub fn to_text(self, format: Format, style: &Style) -> Result<String, Error> {
+        let mut bytes = Vec::new();
+        self.write(format, style, &mut bytes)?;
+        Ok(String::from_utf8(bytes).map_err(io::Error::other)?)
+    }
+
     /// The HTML report as one element that carries all it needs, for a notebook's `_repr_html_`.
     pub fn embed(self) -> Result<String, Error> {
         with_deep_stack(|| Ok(self.page()?.framed()))
@@ -111,8 +118,8 @@ impl Report<'_> {
     fn write_buffered(self, format: Format, style: &Style, out: &mut dyn Write) -> Result<(), Error> {
         let written = match (format, self) {
             (Format::Json, _) => json::write(self, out),
-            (Format::Text, _) => text::write(&self.document(format, style)?, style.width, out),
-            (Format::Summary, _) => text::write(&self.summary(style)?, style.width, out),
+            (Format::Text, _) => text::write(&self.document(format, style)?, style, out),
+            (Format::Summary, _) => text::write(&self.summary(style)?, style, out),
             (Format::Markdown, _) => {
                 let style = Style { width: markdown::WIDTH, ..style.clone() };
                 let limit = if matches!(self, Self::Comparison(_)) { markdown::COMMENT_BYTES } else { usize::MAX };

@@ -1,4 +1,4 @@
-//! Documents for a terminal, in ANSI colours.
+//! Documents for a terminal.
 
 use std::io::{self, Write};
 
@@ -9,13 +9,15 @@ use crate::document::{Block, Document, Item, Line, Table, Tone};
 /// Columns by which a section's blocks are indented.
 pub const SECTION_INDENT: usize = 2;
 
-pub fn write(document: &Document, width: usize, out: &mut dyn Write) -> io::Result<()> {
-    Terminal { out, width, indent: 0 }.blocks(document.blocks.iter().chain(&document.conclusion))
+pub fn write(document: &Document, style: &crate::Style, out: &mut dyn Write) -> io::Result<()> {
+    Terminal { out, width: style.width, colour: style.colour, indent: 0 }
+        .blocks(document.blocks.iter().chain(&document.conclusion))
 }
 
 struct Terminal<'a> {
     out: &'a mut dyn Write,
     width: usize,
+    colour: bool,
     indent: usize,
 }
 
@@ -42,7 +44,8 @@ impl Terminal<'_> {
             Block::Section(title, blocks) => {
                 self.wrapped(title, Style::new())?;
                 let width = self.width.saturating_sub(SECTION_INDENT);
-                Terminal { out: self.out, width, indent: self.indent + SECTION_INDENT }.blocks(blocks)
+                Terminal { out: self.out, width, colour: self.colour, indent: self.indent + SECTION_INDENT }
+                    .blocks(blocks)
             }
         }
     }
@@ -77,7 +80,7 @@ impl Terminal<'_> {
     fn line(&mut self, line: &Line, base: Style) -> io::Result<()> {
         write!(self.out, "{:1$}", "", if line.is_empty() { 0 } else { self.indent })?;
         for (tone, text) in line.trimmed_spans() {
-            let style = style(tone, base);
+            let style = if self.colour { style(tone, base) } else { Style::new() };
             write!(self.out, "{style}{text}{style:#}")?;
         }
         writeln!(self.out)

@@ -1,7 +1,9 @@
 //! Finds and loads a driver's library.
 
+use std::collections::BTreeMap;
 use std::env;
 use std::path::{self, Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use adbc_core::options::{AdbcVersion, OptionDatabase};
 use adbc_core::{Driver as _, LOAD_FLAG_DEFAULT};
@@ -26,11 +28,20 @@ pub struct Driver {
     pub origin: String,
 }
 
+/// Libraries inside Python packages, by their drivers' names. They load only in a Python process.
+static OFFERED: Mutex<BTreeMap<String, PathBuf>> = Mutex::new(BTreeMap::new());
+
+/// Names the library of a driver, for this process to use where the user names none.
+pub fn offer_driver(name: String, library: PathBuf) {
+    OFFERED.lock().unwrap_or_else(PoisonError::into_inner).insert(name, library);
+}
+
 impl DriverSpec {
-    /// The library that `named` or the variable names; else that of a manifest, the system or the conda prefix.
+    /// The library that `named` or the variable names; else an offered one, or that of a manifest, the system or the conda prefix.
     pub fn load(&self, named: Option<&Path>) -> Result<Driver> {
         let from_variable = env::var_os(self.variable).filter(|path| !path.is_empty()).map(PathBuf::from);
-        if let Some(path) = named.map(Path::to_owned).or(from_variable) {
+        let offered = || OFFERED.lock().unwrap_or_else(PoisonError::into_inner).get(self.name).cloned();
+        if let Some(path) = named.map(Path::to_owned).or(from_variable).or_else(offered) {
             return self.load_file(&path).map_err(|cause| {
                 let (path, name, variable) = (path.display(), self.name, self.variable);
                 Error::Open(format!(

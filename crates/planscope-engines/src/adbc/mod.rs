@@ -13,7 +13,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::{Array, RecordBatch};
 use arrow_schema::ArrowError;
 
-pub use driver::{Driver, DriverSpec};
+pub use driver::{Driver, DriverSpec, offer_driver};
 
 use crate::digest::Digest;
 use crate::{Error, Fetched, Interrupt, Options, Result};

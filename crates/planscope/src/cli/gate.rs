@@ -6,7 +6,7 @@ use super::connection::ConnectionArgs;
 use crate::Result;
 use crate::gate::Config;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct SourceArgs {
     /// A SQLite or DuckDB file, or a URL such as postgresql://…
     #[arg(long, value_name = "TARGET", env = "PLANSCOPE_DB", hide_env_values = true)]
@@ -41,22 +41,9 @@ pub struct GateArgs {
 
 impl GateArgs {
     pub fn config(&self) -> Result<Config> {
-        let file = Config::find(self.config.as_deref())?;
-        let SourceArgs { db, setup, workload, baseline } = &self.source;
-        let (db, setup, platform) = match (db, setup.is_empty()) {
-            (None, true) => (file.db, file.setup, file.platform),
-            (None, false) => (None, setup.clone(), file.platform),
-            // The file's platform belongs to the database that it names.
-            (Some(_), _) => (db.clone(), setup.clone(), None),
-        };
-        Ok(Config {
-            db,
-            setup,
-            platform: self.connection.platform.clone().or(platform),
-            workload: workload.clone().or(file.workload),
-            baseline: baseline.clone().or(file.baseline),
-            analyze: if self.no_analyze_plans { Some(false) } else { file.analyze },
-            ..file
-        })
+        let SourceArgs { db, setup, workload, baseline } = self.source.clone();
+        let (platform, analyze) = (self.connection.platform.clone(), self.no_analyze_plans.then_some(false));
+        let given = Config { db, platform, setup, workload, baseline, analyze, ..Config::default() };
+        Ok(Config::find(self.config.as_deref())?.with(given))
     }
 }

@@ -95,22 +95,13 @@ fn terminal_style() -> Style {
 }
 
 fn write(report: Report, format: Format, style: &Style, path: &Path) -> Result<()> {
-    // Only text has colours, and looking for them in a large JSON report would cost more than writing it.
-    let render = |out: &mut dyn Write, coloured: bool| {
-        if coloured || !matches!(format, Format::Text | Format::Summary) {
-            return report.write(format, style, out);
-        }
-        let mut text = Vec::new();
-        report.write(format, style, &mut text)?;
-        Ok(anstream::adapter::strip_bytes(&text).try_for_each(|plain| out.write_all(plain))?)
-    };
     if path == Path::new("-") {
-        return to_stdout(|out| render(out, AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never));
+        let colour = AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
+        return to_stdout(|out| report.write(format, &Style { colour, ..style.clone() }, out));
     }
     files::ensure_replaceable(path)?;
-    let mut rendered = Vec::new();
-    render(&mut rendered, false)?;
-    files::write_atomically(path, |out| out.write_all(&rendered))
+    let text = report.to_text(format, style)?;
+    files::write_atomically(path, |out| out.write_all(text.as_bytes()))
 }
 
 /// A reader that has seen enough, as `head` has, is no error, and leaves the exit status to the verdict.

@@ -52,6 +52,25 @@ impl Config {
         Ok(config)
     }
 
+    /// This configuration, with the database, paths and mode that `given` has in place of its own.
+    pub fn with(self, given: Self) -> Self {
+        let (db, setup, platform) = match (given.db, given.setup) {
+            (None, setup) if setup.is_empty() => (self.db, self.setup, self.platform),
+            (None, setup) => (None, setup, self.platform),
+            // The file's platform belongs to the database that the file names.
+            (db, setup) => (db, setup, None),
+        };
+        Self {
+            db,
+            setup,
+            platform: given.platform.or(platform),
+            workload: given.workload.or(self.workload),
+            baseline: given.baseline.or(self.baseline),
+            analyze: given.analyze.or(self.analyze),
+            ..self
+        }
+    }
+
     pub fn baseline(&self) -> &Path {
         self.baseline.as_deref().unwrap_or(Path::new("baselines"))
     }

@@ -66,7 +66,9 @@ fn read(source: &Source) -> Result<Vec<Plan>, ReadError> {
     match source {
         Source::Text(text) => read_lines(text.lines()),
         // EXPLAIN (ALL) puts the analysed plan last.
-        Source::Table(table) => read_lines(table.rows.iter().filter_map(|row| row.last()).flat_map(|cell| cell.lines())),
+        Source::Table(table) => {
+            read_lines(table.rows.iter().filter_map(|row| row.last()).flat_map(|cell| cell.lines()))
+        }
         _ => Ok(Vec::new()),
     }
 }

@@ -48,7 +48,12 @@ fn clean(text: &str) -> String {
         [value, dot, suffix, ..] if value.kind == Kind::Number && dot.text == "." && is_type(suffix) => {
             write(written, value.text, 3 + parameters(&tokens[2..]))
         }
-        [value, suffix, ..] if value.end() == suffix.start && value.kind != Kind::Open && is_type(suffix) && matches!(value.kind, Kind::String | Kind::Close) => {
+        [value, suffix, ..]
+            if value.end() == suffix.start
+                && value.kind != Kind::Open
+                && is_type(suffix)
+                && matches!(value.kind, Kind::String | Kind::Close) =>
+        {
             write(written, value.text, 2 + parameters(&tokens[1..]))
         }
         [value, ..] if value.kind == Kind::Number || value.text.starts_with("NULL_") => {

@@ -61,17 +61,24 @@ pub fn text(text: &str) -> Result<Vec<(Summary<'_>, Step)>, ReadError> {
 
 fn add_detail(step: &mut Step, line: &str, in_indexes: bool) {
     let mut add = |key: &str, value: &str| step.details.push((key.to_ascii_lowercase(), value.trim().to_owned()));
-    let is_key = |key: &str| key.chars().all(|c| c.is_ascii_alphabetic() || " /-()".contains(c)) && key.starts_with(char::is_uppercase);
+    let is_key = |key: &str| {
+        key.chars().all(|c| c.is_ascii_alphabetic() || " /-()".contains(c)) && key.starts_with(char::is_uppercase)
+    };
     let keyed = |text| str::split_once(text, ':').filter(|(key, _)| is_key(key));
     match line.split(' ').next().unwrap_or_default() {
         // The steps of an expression, which its result repeats.
-        "Actions:" | "Positions:" | "INPUT" | "ALIAS" | "COLUMN" | "FUNCTION" | "ARRAY" | "Function:" | "Arguments:" => {}
+        "Actions:" | "Positions:" | "INPUT" | "ALIAS" | "COLUMN" | "FUNCTION" | "ARRAY" | "Function:"
+        | "Arguments:" => {}
         "Type:" | "Parts:" => line.split(" | ").filter_map(keyed).for_each(|(key, value)| add(key, value)),
         word @ ("Limit" | "Offset" | "Length" | "time") => add(word, &line[word.len()..]),
-        "PrimaryKey" | "MinMax" | "Partition" | "Skip" | "Statistics" if in_indexes && !line.contains(':') => add("index", line),
+        "PrimaryKey" | "MinMax" | "Partition" | "Skip" | "Statistics" if in_indexes && !line.contains(':') => {
+            add("index", line)
+        }
         _ => match (keyed(line), step.details.last_mut()) {
             (Some((key, value)), _) => step.details.push((key.to_ascii_lowercase(), value.trim().to_owned())),
-            (None, Some((key, list))) if matches!(key.as_str(), "aggregates" | "functions") => list.extend([", ", line]),
+            (None, Some((key, list))) if matches!(key.as_str(), "aggregates" | "functions") => {
+                list.extend([", ", line])
+            }
             (None, _) => {}
         },
     }
@@ -112,7 +119,13 @@ fn json_details(value: &Value, details: &mut Vec<(String, String)>) {
             }
             "Indexes" => {
                 for index in json::items(field) {
-                    let entries = [("index", "Type"), ("name", "Name"), ("condition", "Condition"), ("parts", "Selected Parts"), ("granules", "Selected Granules")];
+                    let entries = [
+                        ("index", "Type"),
+                        ("name", "Name"),
+                        ("condition", "Condition"),
+                        ("parts", "Selected Parts"),
+                        ("granules", "Selected Granules"),
+                    ];
                     let printed = entries.into_iter().filter(|(_, key)| !index.get(*key).is_null());
                     details.extend(printed.map(|(ours, key)| (ours.to_owned(), json::text(index.get(key)))));
                 }

@@ -36,9 +36,15 @@ pub fn op(name: &str) -> Op {
 
 /// `Algorithm` wraps the real one, as in `SpillingHashJoin(ConcurrentHashJoin)`.
 fn join_method(algorithm: &str) -> Option<JoinMethod> {
-    [("Merge", JoinMethod::Merge), ("Hash", JoinMethod::Hash), ("IEJoin", JoinMethod::Range), ("Direct", JoinMethod::NestedLoop), ("Nested", JoinMethod::NestedLoop)]
-        .into_iter()
-        .find_map(|(word, method)| algorithm.contains(word).then_some(method))
+    [
+        ("Merge", JoinMethod::Merge),
+        ("Hash", JoinMethod::Hash),
+        ("IEJoin", JoinMethod::Range),
+        ("Direct", JoinMethod::NestedLoop),
+        ("Nested", JoinMethod::NestedLoop),
+    ]
+    .into_iter()
+    .find_map(|(word, method)| algorithm.contains(word).then_some(method))
 }
 
 pub fn node(step: Step) -> Node {
@@ -54,7 +60,8 @@ pub fn node(step: Step) -> Node {
         node.op = Op::CteScan;
     }
     node.role = (node.op == Op::Subquery || node.name == "MaterializingCTE").then_some(Role::InitPlan);
-    node.partial = step.description == "Preliminary DISTINCT" || matches!(node.name.as_str(), "PartialSorting" | "MergeSorting");
+    node.partial =
+        step.description == "Preliminary DISTINCT" || matches!(node.name.as_str(), "PartialSorting" | "MergeSorting");
     node.note("description", &step.description);
     let indexes = step.details.iter().position(|(key, _)| key == "index").unwrap_or(step.details.len());
     let mut index = "";
@@ -116,7 +123,10 @@ fn read_detail(node: &mut Node, key: &str, value: &str) {
     let amount = || Some(value.to_owned()).filter(|amount| amount != "0");
     let estimate = || numbers::count(value.strip_prefix("estimated ")?);
     match (key, node.op) {
-        ("filter column" | "and column" | "prewhere filter column" | "row level filter column" | "residual filter", _) => {
+        (
+            "filter column" | "and column" | "prewhere filter column" | "row level filter column" | "residual filter",
+            _,
+        ) => {
             node.filters.extend(conditions(value));
         }
         ("output", Op::Scan) | ("lazily read columns", _) => node.projections = list(value),

@@ -58,7 +58,9 @@ impl Names {
                 self.qualifiers.insert(table.text.to_owned());
                 2
             }
-            [hash, number, ..] if hash.text == "#" && number.kind == Kind::Number => generated(number, 2, tokens, written),
+            [hash, number, ..] if hash.text == "#" && number.kind == Kind::Number => {
+                generated(number, 2, tokens, written)
+            }
             [name, ..] if name.text.starts_with("__common_expr_") => generated(name, 1, tokens, written),
             _ => 0,
         })
@@ -81,9 +83,8 @@ fn quoted(text: &str) -> String {
     let has_position = |name: &str| name.rsplit_once('@').is_some_and(|(_, position)| position.parse::<u32>().is_ok());
     let has_positions = text.split([' ', ',', ')', ']']).any(has_position) && !text.contains(" BETWEEN ");
     let in_name = |c: char| c.is_alphanumeric() || "_.#\"".contains(c);
-    let looks_like_column = |name: &str| {
-        name.starts_with(|c: char| c.is_lowercase() || "_#\"".contains(c)) && name.chars().all(in_name)
-    };
+    let looks_like_column =
+        |name: &str| name.starts_with(|c: char| c.is_lowercase() || "_#\"".contains(c)) && name.chars().all(in_name);
     quote_values(&text, '@', |name| has_position(name) || !has_positions && looks_like_column(name))
 }
 
@@ -110,7 +111,10 @@ fn untyped(text: &str) -> String {
             continue;
         }
         // In a column's name, a qualifier may stand before a value.
-        plain.push_str(lead.strip_suffix('.').map_or(lead, |lead| lead.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_')));
+        plain.push_str(
+            lead.strip_suffix('.')
+                .map_or(lead, |lead| lead.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_')),
+        );
         let value;
         if let Some(string) = after.strip_prefix('"') {
             (value, rest) = string.split_once("\")").unwrap_or((string, ""));

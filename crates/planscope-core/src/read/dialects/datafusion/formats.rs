@@ -2,10 +2,10 @@
 
 use super::Operator;
 use crate::expr::{split_list, unwrap_parens};
+use crate::read::ReadError;
 use crate::read::boxes::{self, Drawn};
 use crate::read::indented::{Indented, margin};
 use crate::read::json::{self, Value};
-use crate::read::ReadError;
 
 /// The plan in a section's lines.
 pub fn text(lines: &[&str]) -> Result<Operator, ReadError> {
@@ -46,8 +46,10 @@ fn keyed(text: &str) -> Vec<(String, String)> {
         let before = text[start..equals].trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
         let next_key = &text[start + before.len()..equals];
         let follows_name = key.is_empty() && matches!(next_key, "projection" | "table" | "fetch");
-        let value = before.strip_suffix(", ").or(before.strip_suffix(' ').filter(|_| follows_name || next_key == "table"));
-        if let Some(value) = value.or((start == 0 && before.is_empty()).then_some("")).filter(|_| !next_key.is_empty()) {
+        let value =
+            before.strip_suffix(", ").or(before.strip_suffix(' ').filter(|_| follows_name || next_key == "table"));
+        if let Some(value) = value.or((start == 0 && before.is_empty()).then_some("")).filter(|_| !next_key.is_empty())
+        {
             arguments.push((key.to_owned(), value.to_owned()));
             (key, start) = (next_key, equals + 1);
         }

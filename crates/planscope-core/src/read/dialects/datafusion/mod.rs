@@ -5,9 +5,9 @@ mod formats;
 mod operators;
 
 use super::Dialect;
+use crate::Plan;
 use crate::read::indented::Branch;
 use crate::read::{ReadError, Source};
-use crate::Plan;
 
 pub const DIALECT: Dialect = Dialect { names: &["datafusion", "sail", "lakesail"], recognises, read };
 

@@ -10,7 +10,9 @@ use crate::{Node, Op, Plan};
 
 fn op(name: &str) -> Op {
     match name.trim_end_matches("Exec") {
-        "DataSource" | "Parquet" | "Csv" | "NdJson" | "Json" | "Avro" | "Arrow" | "Memory" | "StreamingTable" => Op::Scan,
+        "DataSource" | "Parquet" | "Csv" | "NdJson" | "Json" | "Avro" | "Arrow" | "Memory" | "StreamingTable" => {
+            Op::Scan
+        }
         "Filter" => Op::Filter,
         "Projection" | "AsyncFunc" => Op::Project,
         "Aggregate" | "Distinct" | "DistinctOn" => Op::Aggregate,
@@ -78,7 +80,8 @@ fn name_scans(node: &mut Node, columns: &[&str], scans: &mut Vec<&Node>) {
         let shared = |scan: &Node| scan.projections.iter().filter(|name| columns.contains(&name.as_str())).count();
         let best = (0..scans.len()).rev().max_by_key(|&at| shared(scans[at])).unwrap_or(0);
         let scan = scans.remove(best);
-        (node.table, node.schema, node.projections) = (scan.table.clone(), scan.schema.clone(), scan.projections.clone());
+        (node.table, node.schema, node.projections) =
+            (scan.table.clone(), scan.schema.clone(), scan.projections.clone());
     }
     for (side, child) in node.children.iter_mut().enumerate() {
         let keys = node.join_conditions.iter().filter_map(|key| key.split(" = ").nth(side));
@@ -101,7 +104,8 @@ fn node(operator: Operator, names: &mut Names) -> Node {
     }
     read_metrics(&mut node, &operator.metrics);
 
-    if let (Some(JoinMethod::Hash | JoinMethod::NestedLoop), Some(left)) = (node.join_method, node.children.first_mut()) {
+    if let (Some(JoinMethod::Hash | JoinMethod::NestedLoop), Some(left)) = (node.join_method, node.children.first_mut())
+    {
         left.role = Some(Role::Inner);
     }
     if node.join_type == Some(JoinType::Inner) && node.join_conditions.is_empty() && node.filters.is_empty() {
@@ -172,7 +176,8 @@ fn read_window(node: &mut Node, calls: &str, names: &mut Names) {
         let (keys, _) = enclosed(node.aggregates.first()?.split_once(clause)?.1)?;
         Some(list(keys))
     };
-    (node.group_keys, node.sort_keys) = (keys("PARTITION BY").unwrap_or_default(), keys("ORDER BY").unwrap_or_default());
+    (node.group_keys, node.sort_keys) =
+        (keys("PARTITION BY").unwrap_or_default(), keys("ORDER BY").unwrap_or_default());
 }
 
 fn read_metrics(node: &mut Node, metrics: &[(String, String)]) {

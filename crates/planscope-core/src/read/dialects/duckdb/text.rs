@@ -145,7 +145,8 @@ fn runs_on(line: &str, next: &str) -> bool {
     let (Some(last), Some(first)) = (text.split(' ').next_back(), lex(next).next()) else { return false };
     let ends_in_word = text.ends_with(|c: char| c.is_alphanumeric() || c == '_');
     // A call's first argument ends at a comma or a bracket, where an item in brackets goes on with an operator.
-    let has_arguments = first.kind == Kind::Open && next.split(' ').next().is_some_and(|word| word.contains([',', ')']) && word.matches('(').count() == 1);
+    let has_arguments = first.kind == Kind::Open
+        && next.split(' ').next().is_some_and(|word| word.contains([',', ')']) && word.matches('(').count() == 1);
     let links = |word| BETWEEN_OPERANDS.contains(&word);
     links(last)
         || links(first.text)

@@ -106,7 +106,8 @@ mod tests {
 
     #[test]
     fn a_string_with_a_hash_is_no_column() {
-        let plan = "Filter ((a#1 = b#2) AND c#3 IN (Brand#12,Brand#13))\n+- Scan [a#1,b#2,c#3] [In(c, [Brand#12,Brand#13])]";
+        let plan =
+            "Filter ((a#1 = b#2) AND c#3 IN (Brand#12,Brand#13))\n+- Scan [a#1,b#2,c#3] [In(c, [Brand#12,Brand#13])]";
         assert!(quote_lookalikes(plan).starts_with("Filter ((a#1 = b#2) AND c#3 IN ('Brand#12','Brand#13'))"));
     }
 
@@ -115,6 +116,9 @@ mod tests {
         let condition = "((isnotnull(a#1L) AND (b#2 > ReusedSubquery Subquery scalar-subquery#3, [id=#4])) AND \
             might_contain(Subquery subquery#5, [id=#6], xxhash64(a#1L, 42)))";
         assert_eq!(conditions(condition), ["isnotnull(a)", "b > subquery"]);
-        assert_eq!(listed_conditions("[(d#1 = 2024-01-01), dynamicpruningexpression(true), (e#2 > 1..."), ["d = '2024-01-01'"]);
+        assert_eq!(
+            listed_conditions("[(d#1 = 2024-01-01), dynamicpruningexpression(true), (e#2 > 1..."),
+            ["d = '2024-01-01'"]
+        );
     }
 }

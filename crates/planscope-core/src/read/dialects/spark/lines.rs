@@ -75,7 +75,8 @@ fn complete<'a>(
         let missing = || ReadError::Truncated(format!("the details of operator {number} are missing"));
         let (title, lines) = details.get(number).ok_or_else(missing)?;
         operator.details.clone_from(lines);
-        let reused = title.split_once("[Reuses operator id: ").map(|(_, id)| ("Reuses", id.trim_end_matches([']', ' '])));
+        let reused =
+            title.split_once("[Reuses operator id: ").map(|(_, id)| ("Reuses", id.trim_end_matches([']', ' '])));
         operator.details.extend(reused);
         operator.children.splice(0..0, subqueries.remove(number).unwrap_or_default());
     }
@@ -129,8 +130,10 @@ fn operator(line: &str) -> Operator<'_> {
     let (name, rest) = line.split_at(line.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(line.len()));
     let number = rest.split_once(" (").and_then(|(title, after)| {
         let (number, after) = after.split_once(')')?;
-        (is_number(number) && (!title.contains(['#', '[']) || title.starts_with(" ExistenceJoin(")) && (after.is_empty() || after.starts_with(", ")))
-            .then_some((title, number))
+        (is_number(number)
+            && (!title.contains(['#', '[']) || title.starts_with(" ExistenceJoin("))
+            && (after.is_empty() || after.starts_with(", ")))
+        .then_some((title, number))
     });
     let (rest, number) = number.map_or((rest, None), |(title, number)| (title, Some(number)));
     Operator { name, rest: rest.trim(), number, statistics, ..Operator::default() }

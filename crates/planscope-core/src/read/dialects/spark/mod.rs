@@ -63,7 +63,9 @@ fn read(source: &Source) -> Result<Vec<Plan>, ReadError> {
         return Err(engine_error(cause));
     }
     match sections[..] {
-        [whole] if whole.contains(" Logical Plan ==") => Err(ReadError::Truncated("it has no physical plan".to_owned())),
+        [whole] if whole.contains(" Logical Plan ==") => {
+            Err(ReadError::Truncated("it has no physical plan".to_owned()))
+        }
         [whole] => Ok(vec![plan(whole, "")?]),
         _ => sections.windows(2).map(|pair| plan(pair[1], pair[0])).collect(),
     }

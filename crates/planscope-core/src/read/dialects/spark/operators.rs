@@ -14,7 +14,9 @@ fn op(name: &str) -> Op {
         "InMemoryTableScan" | "InMemoryRelation" | "TableCacheQueryStage" => Op::Output,
         "Relation" | "LogicalRelation" | "RelationV2" | "HiveTableRelation" => Op::Scan,
         "Filter" => Op::Filter,
-        "Project" | "Expand" | "SerializeFromObject" | "DeserializeToObject" | "MapElements" | "AppendColumns" => Op::Project,
+        "Project" | "Expand" | "SerializeFromObject" | "DeserializeToObject" | "MapElements" | "AppendColumns" => {
+            Op::Project
+        }
         "BatchEvalPython" | "ArrowEvalPython" | "AttachDistributedSequence" | "MergeRows" => Op::Project,
         "Agg" | "GroupingAgg" | "GroupingAggWithRollup" | "AggregateInPandas" | "StreamingDeduplicate" => Op::Aggregate,
         "Sort" | "TakeOrderedAndProject" | "TopK" => Op::Sort,
@@ -27,7 +29,9 @@ fn op(name: &str) -> Op {
         "ShuffleExchangeSink" | "ShuffleExchangeSource" | "ShuffleMapStage" => Op::Exchange,
         "Generate" | "Range" | "MapPartitions" | "MapGroups" | "CoGroup" | "MapInPandas" | "MapInArrow" => Op::Function,
         "FlatMapGroupsInPandas" | "FlatMapCoGroupsInPandas" | "ScriptTransformation" => Op::Function,
-        "Execute" | "AppendData" | "ReplaceData" | "WriteDelta" | "DeleteFromTable" | "WriteToDataSourceV2" => Op::Modify,
+        "Execute" | "AppendData" | "ReplaceData" | "WriteDelta" | "DeleteFromTable" | "WriteToDataSourceV2" => {
+            Op::Modify
+        }
         "AdaptiveSparkPlan" | "WholeStageCodegen" | "InputAdapter" | "ColumnarToRow" | "RowToColumnar" => Op::Output,
         "WriteFiles" | "CommandResult" | "CollectMetrics" | "EventTimeWatermark" | "Adapter" => Op::Output,
         "CartesianProduct" => Op::Join,
@@ -103,7 +107,10 @@ pub fn mark_inputs(node: &mut Node, rest: &str) {
 /// Clean arguments, in order, from `a, [b]` or `(x=a, y=[b])`.
 fn positional(arguments: &str) -> Vec<String> {
     let mut arguments = arguments.to_owned();
-    if arguments.starts_with('(') && arguments.ends_with(')') && arguments.split(' ').next().is_some_and(|first| first.contains('=')) {
+    if arguments.starts_with('(')
+        && arguments.ends_with(')')
+        && arguments.split(' ').next().is_some_and(|first| first.contains('='))
+    {
         arguments = arguments[1..arguments.len() - 1].to_owned();
         for key in ["keys=", "key=", "functions=", "output=", "limit=", "orderBy=", "sortOrder=", "offset="] {
             arguments = arguments.replacen(key, "", 1);
@@ -129,7 +136,7 @@ fn read_lists(node: &mut Node, name: &str, arguments: &str) {
             // An empty list is not printed, so only a direction tells the order from the partition.
             for keys in [next(), next()].into_iter().filter(|keys| !keys.is_empty()) {
                 let field = if keys[0].contains(" NULLS ") { &mut node.sort_keys } else { &mut node.group_keys };
-*field = keys;
+                *field = keys;
             }
         }
         _ => node.sort_keys = next(),
@@ -165,10 +172,14 @@ fn read_join(node: &mut Node, operator: &Operator) {
         node.filters = conditions(operator.detail("Join condition").unwrap_or_default());
     } else {
         let arguments = positional(operator.arguments().trim_start_matches("(skew=true)"));
-        let is_condition = |argument: &&String| argument.contains(['(', ' ']) && !argument.starts_with(['[', '\'']) && !argument.starts_with("Existence");
+        let is_condition = |argument: &&String| {
+            argument.contains(['(', ' ']) && !argument.starts_with(['[', '\'']) && !argument.starts_with("Existence")
+        };
         let (mut lists, _) = lists_and_numbers(&arguments);
         (left, right) = (lists.next().unwrap_or_default(), lists.next().unwrap_or_default());
-        let is_type = |argument: &&String| argument.starts_with("Existence") || argument.starts_with('\'') && !argument.starts_with("'Build");
+        let is_type = |argument: &&String| {
+            argument.starts_with("Existence") || argument.starts_with('\'') && !argument.starts_with("'Build")
+        };
         kind = arguments.iter().find(is_type).cloned().unwrap_or_default();
         node.filters = arguments.iter().filter(is_condition).flat_map(|condition| conjuncts(condition)).collect();
     }
@@ -184,7 +195,8 @@ fn read_join(node: &mut Node, operator: &Operator) {
 /// Reads `parquet db.t[a#1,b#2] Batched: true, Location: …`, of which a formatted plan prints the start.
 fn read_scan(node: &mut Node, operator: &Operator) {
     let (source, columns) = operator.rest.split_at(operator.rest.find('[').unwrap_or(operator.rest.len()));
-    let (columns, metadata) = columns.split_at(columns.find("] ").or(columns.find("], ")).map_or(columns.len(), |end| end + 1));
+    let (columns, metadata) =
+        columns.split_at(columns.find("] ").or(columns.find("], ")).map_or(columns.len(), |end| end + 1));
     node.projections = list(operator.detail("Output").unwrap_or(columns));
     node.access = Some(Access::Scan);
     let words: Vec<_> = source.split_whitespace().collect();

@@ -46,7 +46,10 @@ impl<'a> Exchanges<'a> {
     fn node(&mut self, operator: Operator<'a>, depth: usize) -> (Node, Option<String>) {
         let id = exchange_id(&operator);
         let is_reuse = operator.name == "ReusedExchange";
-        if is_reuse && depth < MAX_DEPTH && let Some(source) = id.and_then(|id| self.detached.remove(id)) {
+        if is_reuse
+            && depth < MAX_DEPTH
+            && let Some(source) = id.and_then(|id| self.detached.remove(id))
+        {
             return self.node(source, depth + 1);
         }
         let mut node = operators::node(&operator);
@@ -79,7 +82,8 @@ fn exchange_id<'a>(operator: &Operator<'a>) -> Option<&'a str> {
 fn feeds_runtime_filter(operator: &Operator) -> bool {
     let builds_bloom_filter = || {
         let first_steps = std::iter::successors(Some(operator), |operator| operator.children.first());
-        let aggregate = first_steps.take_while(|step| !step.name.ends_with("Exchange")).find(|step| step.name.contains("Agg"));
+        let aggregate =
+            first_steps.take_while(|step| !step.name.ends_with("Exchange")).find(|step| step.name.contains("Agg"));
         aggregate.is_some_and(|step| step.detail("Functions").unwrap_or(step.arguments()).contains("bloom_filter_agg"))
     };
     matches!(operator.name, "SubqueryBroadcast" | "SubqueryAdaptiveBroadcast")

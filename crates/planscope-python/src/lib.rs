@@ -1,0 +1,54 @@
+//! The `planscope._native` module. It converts between Python and the library, and decides nothing.
+
+mod compare;
+mod convert;
+mod jobs;
+mod plan;
+mod report;
+mod results;
+
+use std::ffi::OsString;
+
+use pyo3::prelude::*;
+
+pyo3::create_exception!(planscope, PlanscopeError, pyo3::exceptions::PyException, "A job could not be done.");
+
+/// Turns any of the library's errors into [`PlanscopeError`].
+fn failed(error: impl std::fmt::Display) -> PyErr {
+    PlanscopeError::new_err(error.to_string())
+}
+
+/// Runs the command line, and gives its exit status.
+#[pyfunction]
+fn main(py: Python, args: Vec<OsString>) -> u8 {
+    py.detach(|| planscope::cli::main(args))
+}
+
+/// Names a driver's library that an installed package holds, for use where the user names none.
+#[pyfunction]
+fn offer_driver(name: String, library: std::path::PathBuf) {
+    planscope::engines::offer_driver(name, library);
+}
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::compare::{Cause, Change, Comparison, QueryComparison, Similarity, compare_query_plans, compare_runs};
+    #[pymodule_export]
+    use super::jobs::{Accepted, accept, check};
+    #[pymodule_export]
+    use super::plan::{PlanNode, QueryPlan, Work, parse_plan, parse_plans, render_plan};
+    #[pymodule_export]
+    use super::report::Report;
+    #[pymodule_export]
+    use super::results::{BenchmarkResults, Phase, PlanMetadata, QueryResult, create_plan_metadata_from_results};
+    #[pymodule_export]
+    use super::{PlanscopeError, main, offer_driver};
+    use pyo3::prelude::*;
+
+    #[pymodule_init]
+    fn init(module: &Bound<PyModule>) -> PyResult<()> {
+        module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+        module.add("LogicalOperatorType", super::plan::operator_enum(module.py())?)
+    }
+}
