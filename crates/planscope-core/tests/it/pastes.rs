@@ -41,7 +41,7 @@ fn what_surrounds_a_plan_changes_nothing() {
             serde_json::to_string(&plan).unwrap(),
             each_line(&plan, |line| format!("> {line}")),
             each_line(&plan, |line| format!("\x1b[32m{line}\x1b[0m")),
-            plan.replace("  ", "\u{a0} "),
+            plan.replace(' ', "\u{a0}"),
         ] {
             assert_eq!(read_tree(&paste), expected, "{paste}");
         }

@@ -41,8 +41,8 @@ pub fn clean(text: &str) -> Cow<'_, str> {
     let mut text = Cow::from(text.trim_start_matches('\u{feff}'));
     if memchr::memchr3(b'\r', 0x1b, 0xc2, text.as_bytes()).is_some() {
         text = without_colours(&text).replace("\r\n", "\n").replace('\r', "\n").into();
-        // Web pages keep indentation by making its spaces non-breaking.
-        if text.contains("\n\u{a0}") || text.contains(" \u{a0}") {
+        // Web pages make spaces non-breaking. Engines print such a space only inside a value.
+        if text.lines().flat_map(|line| line.split('\'').step_by(2)).any(|unquoted| unquoted.contains('\u{a0}')) {
             text = text.replace('\u{a0}', " ").into();
         }
     }

@@ -19,10 +19,10 @@ const NEARBY: usize = 64;
 pub fn settle(drafts: &mut [Draft], counts_buffers: bool) -> Option<u64> {
     drafts.first()?.loops?;
     let ledger = Ledger::new(drafts);
-    let (times, _) =
+    let times =
         ledger.own(|at, draft| draft.time_ms.unwrap_or(0.0) * draft.loops.unwrap_or(0.0) / ledger.processes[at]);
-    let (pages, total) = ledger.own(|_, draft| draft.buffers.unwrap_or_default().touched);
-    let (written, _) = ledger.own(|_, draft| draft.buffers.unwrap_or_default().temp_written);
+    let pages = ledger.own(|_, draft| draft.buffers.unwrap_or_default().touched);
+    let written = ledger.own(|_, draft| draft.buffers.unwrap_or_default().temp_written);
     let timed = drafts.iter().any(|draft| draft.time_ms.is_some());
     let counts_buffers = counts_buffers || drafts.iter().any(|draft| draft.buffers.is_some());
     for (at, draft) in drafts.iter_mut().enumerate() {
@@ -36,7 +36,9 @@ pub fn settle(drafts: &mut [Draft], counts_buffers: bool) -> Option<u64> {
             spilled_bytes: draft.spilled_bytes.filter(|&bytes| bytes > 0).or(written).or(draft.spilled_bytes),
         });
     }
-    counts_buffers.then_some(total as u64)
+    // This is the root's figure, plus what is counted after the root has stopped: a writing CTE, and on older servers
+    // the workers of a Gather.
+    counts_buffers.then(|| pages.iter().sum::<f64>() as u64)
 }
 
 struct Ledger<'a> {
@@ -63,11 +65,10 @@ impl<'a> Ledger<'a> {
         Self { drafts, processes, init_plans: init_plans(drafts, &gathers) }
     }
 
-    /// Each operator's own share of a quantity, and the statement's total.
-    fn own(&self, inclusive: impl Fn(usize, &Draft) -> f64) -> (Vec<f64>, f64) {
+    /// Each operator's own share of a quantity.
+    fn own(&self, inclusive: impl Fn(usize, &Draft) -> f64) -> Vec<f64> {
         let inclusive: Vec<f64> = self.drafts.iter().enumerate().map(|(at, draft)| inclusive(at, draft)).collect();
         let mut own = inclusive.clone();
-        let mut total = inclusive[0];
         for (at, draft) in self.drafts.iter().enumerate().filter(|(_, draft)| draft.node.role != Some(Role::InitPlan)) {
             if let Some(parent) = draft.parent {
                 own[parent] = (own[parent] - inclusive[at]).max(0.0);
@@ -82,14 +83,13 @@ impl<'a> Ledger<'a> {
                 own[payer] -= paid;
                 owed -= paid;
             }
-            if let Some(&payer) = nearby.iter().find(|&&payer| own[payer] >= owed) {
-                own[payer] -= owed;
-            } else if self.drafts[*at].node.op == Op::Modify {
-                // A writing CTE that nothing reads runs after the root has finished.
-                total += owed;
+            // A writing CTE that nothing reads runs after the root has finished, and so inside no operator.
+            let nearby = nearby.iter().filter(|_| self.drafts[*at].node.op != Op::Modify);
+            if let Some(&payer) = nearby.clone().find(|&&payer| own[payer] >= owed).or(nearby.clone().next()) {
+                own[payer] = (own[payer] - owed).max(0.0);
             }
         }
-        (own, total)
+        own
     }
 }
 
@@ -122,7 +122,7 @@ fn init_plans(drafts: &[Draft], gathers: &[Option<usize>]) -> Vec<(usize, [Vec<u
         let named = names.filter_map(|name| users.get(name)).flat_map(|users| in_scope(users));
         // The leader computes an InitPlan before it starts the workers that use it.
         let named = named.map(|user| gathers[user].filter(|&gather| gather >= parent).unwrap_or(user));
-        let nearby = std::iter::once(parent).chain(ends[at]..ends[parent]).take(if cte.is_some() { 0 } else { NEARBY });
+        let nearby = std::iter::once(parent).chain(ends[at]..ends[parent]).take(if cte.is_some() { 1 } else { NEARBY });
         [named.collect(), nearby.collect()]
     };
     let init_plans = drafts.iter().enumerate().filter(|(_, draft)| is_init_plan(draft));
