@@ -43,7 +43,8 @@ fn own_times_add_up_to_the_roots() {
 #[test]
 fn pages_are_counted_once_and_none_is_missed() {
     // The root's buffers in the first two. The root misses the CTE's in the third, and the workers' in the last.
-    for (name, pages) in [("subqueries", 956), ("parallel-cte", 1057), ("writing-cte", 109 + 53), ("pg12-workers", 132)] {
+    for (name, pages) in [("subqueries", 956), ("parallel-cte", 1057), ("writing-cte", 109 + 53), ("pg12-workers", 132)]
+    {
         assert_eq!(plan(&format!("postgresql/{name}.txt")).counters.pages, Some(pages), "{name}");
     }
 }

@@ -14,6 +14,10 @@ pub use chatter::engine_error;
 use super::ReadError;
 use super::table::Table;
 
+/// Two lines indented this far are inside a plan, even in a paste that Markdown indented by four. Most lines are, and
+/// need no closer look.
+const PLAN_DEPTH: &str = "      ";
+
 /// One result, as the engine returned it.
 #[derive(Debug)]
 pub struct Document<'a> {
@@ -95,6 +99,10 @@ fn session<'a>(text: &'a str, documents: &mut Vec<Document<'a>>) -> Result<(), R
     let mut rest = text;
     loop {
         let (line, next) = split_line(rest);
+        if !blank && line.starts_with(PLAN_DEPTH) && next.starts_with(PLAN_DEPTH) {
+            rest = next;
+            continue;
+        }
         let body = before(start, rest);
         let (mut framed, mut next_heading) = (None, None);
         let after = if rest.is_empty() || chatter::is_summary(line) {

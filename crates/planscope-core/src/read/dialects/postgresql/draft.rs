@@ -105,7 +105,7 @@ pub fn number(text: &str) -> Option<f64> {
 
 fn list(text: &str) -> Vec<String> {
     // Most lists are of bare columns, and those are the bulk of a VERBOSE plan.
-    if text.bytes().any(|byte| matches!(byte, b'(' | b'[' | b'\'' | b'"')) {
+    if memchr::memchr3(b'(', b'\'', b'"', text.as_bytes()).is_some() || text.contains('[') {
         split_list(text).into_iter().map(str::to_owned).collect()
     } else {
         text.split(',').map(str::trim_ascii).filter(|item| !item.is_empty()).map(str::to_owned).collect()
