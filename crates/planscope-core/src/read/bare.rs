@@ -44,7 +44,12 @@ pub fn quote_values(text: &str, mark: char, is_column: impl Fn(&str) -> bool) ->
         } else {
             let (operand, is_call) = operand(rest, lists.last() == Some(&true), &is_column);
             (length, wants_operand) = (operand.len(), false);
-            if !is_call && !is_column(operand) && !is_spelled_out(operand) {
+            // DataFusion marks a computed column such as `t.a + 1` only at its end.
+            let is_term = || {
+                operand.contains('.')
+                    && [" + ", " - ", " * ", " / "].iter().any(|sign| rest[length..].starts_with(sign))
+            };
+            if !is_call && !is_term() && !is_column(operand) && !is_spelled_out(operand) {
                 quoted.extend(["'", &operand.replace('\'', "''"), "'"]);
                 at += length;
                 continue;

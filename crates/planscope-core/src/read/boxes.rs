@@ -73,7 +73,9 @@ impl<'a> Drawing<'a> {
                 branching = self.wires.get(&column).copied();
             } else if let Some(index) = branching {
                 self.wires.insert(column, index);
-                branching = branching.filter(|_| !matches!(glyph, '┐'..='┓' | '╮'));
+                // A thick line is two columns wide, and its first is a corner even where the branch goes on.
+                let goes_on = cells.get(column + 1).is_some_and(|next| next.1 != ' ');
+                branching = branching.filter(|_| goes_on || !matches!(glyph, '┐'..='┓' | '╮'));
             }
             column += 1;
         }
@@ -143,7 +145,7 @@ fn between<'a>(line: &'a str, cells: &[Cell]) -> &'a str {
 pub fn fields<'a>(lines: &[&'a str]) -> Vec<(String, Vec<&'a str>)> {
     let inline = |line: &'a str| {
         let (heading, value) = line.trim().split_once(": ")?;
-        (!heading.contains(['\'', '(', '[', '{'])).then(|| (heading.to_owned(), vec![value]))
+        (!heading.trim_end_matches("(s)").contains(['\'', '(', '[', '{'])).then(|| (heading.to_owned(), vec![value]))
     };
     let mut fields = Vec::new();
     let is_rule = |line: &&str| line.trim_matches([' ', '─']).is_empty() || line.trim().starts_with("----");
@@ -228,6 +230,8 @@ mod tests {
     fn boxes_hang_where_the_lines_lead() {
         assert_eq!(shape(&trees(SQUARE, |_| 1).unwrap()[0]), "a(b(c()d())'│'())");
         assert_eq!(shape(&trees(ROUND, |_| 1).unwrap()[0]), "a(b()c(long()))");
+        let thick = "╭─ a ╮\n╰─┰┰─╯\n  ┃┠────┒┎────┰┒\n╭─┚┖b╮╭─┚┖c╮╭─┚┖d╮\n╰────╯╰────╯╰────╯";
+        assert_eq!(shape(&trees(thick, |_| 1).unwrap()[0]), "a(b()c()d())");
     }
 
     #[test]

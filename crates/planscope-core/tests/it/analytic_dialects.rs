@@ -81,6 +81,7 @@ fn a_plan_without_its_last_operator_is_refused() {
     for (file, last) in [
         ("duckdb/1.5.5-extra-17.plain.txt", "                             ┌"),
         ("datafusion/extra-06.indent.txt", "DataSourceExec"),
+        ("datafusion/tpch-q06.indent.txt", "physical_plan"),
         ("spark/tpch-q19.plain.txt", "+- FileScan"),
         ("spark/extra-01.formatted.txt", "(9) "),
         ("clickhouse/extra-12.legacy.txt", "ReadFromMergeTree"),
@@ -90,6 +91,16 @@ fn a_plan_without_its_last_operator_is_refused() {
         let text = text(file);
         let cut = read::plan(text.rsplit_once(last).unwrap().0, None);
         assert!(matches!(cut, Err(ReadError::Truncated(_))), "{file}");
+    }
+}
+
+#[test]
+fn clickhouse_clients_framing_changes_nothing() {
+    let bare = text("clickhouse/tpch-q16.indexes.txt");
+    let rows: String = bare.lines().zip(1..).map(|(line, row)| format!("{row:2}. │ {line}   │\n")).collect();
+    let boxed = format!("    ┌─explain────┐\n{rows}    └────────────┘\n");
+    for framed in [boxed, bare.replace('\'', "\\'")] {
+        assert_eq!(read::plan(&framed, None).unwrap().root, read::plan(&bare, None).unwrap().root);
     }
 }
 

@@ -1,5 +1,7 @@
 //! The text layouts, and JSON.
 
+use std::borrow::Cow;
+
 use super::{Step, steps};
 use crate::Op;
 use crate::read::ReadError;
@@ -11,12 +13,29 @@ const GLYPHS: &str = "│├└─";
 /// The lines above a plan's first step.
 type Summary<'a> = Vec<(&'a str, &'a str)>;
 
+/// The plan in what ClickHouse's own clients print by default: a box titled `explain` with numbered rows, or
+/// tab-separated text with every quote escaped.
+pub fn unframed(text: &str) -> Cow<'_, str> {
+    if let Some((_, rows)) = text.split_once("┌─explain─") {
+        let row = |line| {
+            let row = str::trim_start_matches(line, |c: char| c.is_ascii_digit() || ". ".contains(c));
+            row.strip_prefix("│ ").map(|row| row.trim_end().trim_end_matches('│'))
+        };
+        return rows.lines().filter_map(row).collect::<Vec<_>>().join("\n").into();
+    }
+    let escaped = text.matches("\\'").count();
+    if escaped > 0 && escaped == text.matches('\'').count() {
+        return text.split("\\\\").map(|part| part.replace("\\'", "'")).collect::<Vec<_>>().join("\\").into();
+    }
+    text.into()
+}
+
 pub fn is_text(text: &str) -> bool {
     let is_ours = |(name, description): (&str, &str)| {
         name.starts_with("ReadFrom") || name == "Expression" && !description.is_empty() || name == "Aggregating"
     };
     (text.contains("ReadFrom") || text.contains("Expression (") || text.contains("Aggregating"))
-        && text.lines().filter_map(|line| heading(margin(line, GLYPHS).1)).any(is_ours)
+        && unframed(text).lines().filter_map(|line| heading(margin(line, GLYPHS).1)).any(is_ours)
 }
 
 /// The name and the description in `Sorting (Sorting for ORDER BY)`.
@@ -32,19 +51,23 @@ pub fn text(text: &str) -> Result<Vec<(Summary<'_>, Step)>, ReadError> {
     // Steps drawn with `├`, whose later sibling has not come yet.
     let mut waiting: Vec<usize> = Vec::new();
     let (mut in_summary, mut in_indexes) = (true, false);
+    let mut root_indent = None;
     for line in text.lines() {
         let (indent, content) = margin(line, GLYPHS);
         let is_branch = line.trim_start_matches([' ', '│']).starts_with(['├', '└']);
-        let is_step = |&(name, _): &(&str, &str)| match is_drawn {
-            true => is_branch || indent == 0,
-            false => !in_indexes || steps::op(name) != Op::Other,
+        let is_root = indent <= root_indent.unwrap_or(indent);
+        let is_step = |&(name, _): &(&str, &str)| match () {
+            () if is_root => steps::op(name) != Op::Other,
+            () if is_drawn => is_branch,
+            () => !in_indexes || steps::op(name) != Op::Other,
         };
         in_summary |= content.is_empty() || content == "Query summary:";
         if let Some((name, description)) = heading(content).filter(is_step) {
             tree.push(indent, Step { name: name.to_owned(), description: description.to_owned(), ..Step::default() })?;
             waiting.pop_if(|sibling| *sibling == indent);
             waiting.extend(line.contains("├──").then_some(indent));
-            summaries.extend((indent == 0 || summaries.is_empty()).then(|| std::mem::take(&mut summary)));
+            summaries.extend(is_root.then(|| std::mem::take(&mut summary)));
+ root_indent.get_or_insert(indent);
             (in_summary, in_indexes) = (false, false);
         } else if in_summary {
             summary.extend(content.split_once(": ").map(|(key, value)| (key, value.trim())));

@@ -39,7 +39,9 @@ fn recognises(source: &Source) -> bool {
 fn read(source: &Source) -> Result<Vec<Plan>, ReadError> {
     match source {
         Source::Json(value) => formats::json(value).map(|root| plan(root, &[])).collect(),
-        Source::Text(text) => formats::text(text)?.into_iter().map(|(summary, root)| plan(root, &summary)).collect(),
+        Source::Text(text) => {
+formats::text(&formats::unframed(text))?.into_iter().map(|(summary, root)| plan(root, &summary)).collect()
+}
         _ => Ok(Vec::new()),
     }
 }

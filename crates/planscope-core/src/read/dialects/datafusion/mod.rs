@@ -78,7 +78,7 @@ fn read_sections<'a>(lines: impl Iterator<Item = &'a str>) -> Result<Vec<Plan>, 
     let mut sections: Vec<Section> = vec![("", Vec::new())];
     for line in lines.filter(|line| !line.trim().is_empty()) {
         match sections.last_mut() {
-            Some((_, lines)) if !is_heading(line) => lines.push(line),
+            Some((_, lines)) if !is_heading(line.trim_start()) => lines.push(line),
             _ => sections.push((line.trim(), Vec::new())),
         }
     }
@@ -87,7 +87,7 @@ fn read_sections<'a>(lines: impl Iterator<Item = &'a str>) -> Result<Vec<Plan>, 
     }
     let (mut plans, mut logical) = (Vec::new(), None);
     for (heading, lines) in &sections {
-        if error(heading).is_some() || lines.first().copied().and_then(error).is_some() {
+        if error(heading).is_some() || lines.first().and_then(|line| error(line.trim_start())).is_some() {
             let cause = lines.last().map_or("", |line| error(line).unwrap_or(line));
             return Err(ReadError::EngineError(cause.trim().to_owned()));
         }
@@ -101,6 +101,9 @@ fn read_sections<'a>(lines: impl Iterator<Item = &'a str>) -> Result<Vec<Plan>, 
         }
     }
     // EXPLAIN prints a physical plan after the logical one unless it was told not to.
-    plans.extend(logical.map(|root| operators::plan("datafusion", root, None)).transpose()?);
+    if let Some(root) = logical {
+        let incomplete = Some("its physical plan is missing".to_owned());
+        plans.push(Plan { incomplete, ..operators::plan("datafusion", root, None)? });
+    }
     Ok(plans)
 }

@@ -49,6 +49,10 @@ pub fn plan(platform: &str, root: Operator, logical: Option<Operator>) -> Result
     let mut names = Names::default();
     let mut root = node(root, &mut names);
     require_inputs(&root)?;
+    let subqueries = |node: &Node| node.properties.get("subqueries").and_then(|count| count.parse().ok());
+    if root.walk().any(|node| subqueries(node).is_some_and(|count: usize| node.children.len() <= count)) {
+        return Err(ReadError::Truncated("a subquery is missing".to_owned()));
+    }
     if let Some(logical) = logical.filter(|_| root.walk().any(is_unnamed_scan)) {
         let logical = node(logical, &mut Names::default());
         let is_named = |scan: &Node| root.walk().any(|node| node.table == scan.table);

@@ -13,9 +13,7 @@ pub fn recognises(value: &Value) -> bool {
 
 pub fn read(value: &Value) -> Result<Vec<Plan>, ReadError> {
     if is_failure(value) {
-        return Err(ReadError::EngineError(
-            "DuckDB kept no profile, as when it answers from statistics alone. Leave out ANALYZE".to_owned(),
-        ));
+        return Err(super::no_profile());
     }
     let query = value.get("query");
     let sql = query.get("sql").as_str().or(value.get("query_name").as_str()).filter(|sql| !sql.is_empty());

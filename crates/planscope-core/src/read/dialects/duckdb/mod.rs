@@ -32,6 +32,10 @@ impl Operator<'_> {
     }
 }
 
+fn no_profile() -> ReadError {
+    ReadError::EngineError("DuckDB kept no profile, as when it has nothing to run. Leave out ANALYZE".to_owned())
+}
+
 fn recognises(source: &Source) -> bool {
     match source {
         Source::Json(value) => json::recognises(value),

@@ -15,17 +15,22 @@ use crate::{Op, Plan};
 const LONG_NAMES: &str = "PERFECT_HASH_GROUP_BY UNGROUPED_AGGREGATE PARTITIONED_AGGREGATE NESTED_LOOP_JOIN \
     BLOCKWISE_NL_JOIN PIECEWISE_MERGE_JOIN POSITIONAL_JOIN LEFT_DELIM_JOIN RIGHT_DELIM_JOIN COLUMN_DATA_SCAN \
     EXPRESSION_SCAN STREAMING_LIMIT STREAMING_WINDOW RESERVOIR_SAMPLE INOUT_FUNCTION EXPLAIN_ANALYZE RESULT_COLLECTOR \
-    BATCH_CREATE_TABLE_AS CREATE_TABLE_AS BATCH_COPY_TO_FILE DELETE_OPERATOR RECURSIVE_CTE_SCAN";
+    BATCH_CREATE_TABLE_AS CREATE_TABLE_AS BATCH_COPY_TO_FILE DELETE_OPERATOR RECURSIVE_CTE_SCAN \
+    RECURSIVE_RECURRING_CTE_SCAN";
+
+const PROFILE: &str = "Query Profiling Information";
 
 pub fn recognises(text: &str) -> bool {
     let is_operator = |name: &str| operators::op(name) != Op::Other || operators::is_wrapper(name);
+    // A table function's box is named after the function.
+    let calls_function = |top: usize| text[top..].lines().take(4).any(|line| line.contains(" Function:"));
     let square = |top: usize| {
-        let name = text[top..].lines().nth(1).and_then(|line| line.split(['│', '├']).nth(1));
-        name.is_some_and(|name| is_operator(&split_site(name).0) || name.trim() == "RANGE")
+        let name = text[top..].lines().nth(1).and_then(|line| line.split(['│', '├']).skip(1).find(|cell| !cell.is_empty()));
+        name.is_some_and(|name| is_operator(&split_site(name).0) || name.trim() == PROFILE) || calls_function(top)
     };
     let round = |top: usize| {
         let title = text[top..].split(['─', '┴', '┸', '┚']).nth(1);
-        title.is_some_and(|title| is_operator(&constant_case(title.trim())))
+        title.is_some_and(|title| is_operator(&constant_case(title.trim()))) || calls_function(top)
     };
     // Banners come first: two for a profile, each of two boxes.
     let first_tops = |corner| memmem::find_iter(text.as_bytes(), corner).take(8);
@@ -46,6 +51,9 @@ pub fn read(text: &str) -> Result<Vec<Plan>, ReadError> {
             "motherduck".clone_into(&mut plan.platform);
         }
         if is_logical { logical = vec![plan] } else { physical.push(plan) }
+    }
+    if physical.is_empty() && text.contains(PROFILE) {
+        return Err(super::no_profile());
     }
     Ok(if physical.is_empty() { logical } else { physical })
 }

@@ -13,9 +13,9 @@ type Details<'a> = HashMap<&'a str, (&'a str, Vec<(&'a str, &'a str)>)>;
 type Subqueries<'a> = HashMap<&'a str, Vec<Operator<'a>>>;
 
 pub fn read(text: &str) -> Result<Operator<'_>, ReadError> {
-    // A heading at the margin begins something else: Photon's remarks, or the next statement's logical plan.
-    let lines: Vec<_> = text.lines().take_while(|line| !line.starts_with("== ")).collect();
-    let starts_block = |line: &str| numbered(line).is_some() || line.starts_with("Subquery:") || line.trim().is_empty();
+    // A heading outside the tree begins something else: Photon's remarks, or the next statement's logical plan.
+    let lines: Vec<_> = text.lines().take_while(|line| !line.trim_start().starts_with("== ")).collect();
+    let starts_block = |line: &str| numbered(line).is_some() || line.contains("Hosting operator id") || line.trim().is_empty();
     let mut blocks = lines.chunk_by(|line, next| !line.trim().is_empty() && !starts_block(next));
     let first = blocks.find(|block| !block[0].trim().is_empty()).unwrap_or_default();
     let mut root = tree(first)?.ok_or_else(|| ReadError::Truncated("its heading has no plan beneath it".to_owned()))?;
@@ -29,7 +29,7 @@ pub fn read(text: &str) -> Result<Operator<'_>, ReadError> {
             let children: Vec<_> = tree(&block[1..])?.into_iter().collect();
             let name = match () {
                 () if call.contains("dynamicpruning") => "SubqueryBroadcast",
-                () if children.is_empty() => "ReusedSubquery",
+                () if call.starts_with("ReusedSubquery") => "ReusedSubquery",
                 () => "Subquery",
             };
             subqueries.entry(number).or_default().push(Operator { name, children, ..Operator::default() });
@@ -45,7 +45,7 @@ pub fn read(text: &str) -> Result<Operator<'_>, ReadError> {
 
 /// The number and the title in `(12) Filter [codegen id : 1]`.
 fn numbered(line: &str) -> Option<(&str, &str)> {
-    line.strip_prefix('(')?.split_once(") ").filter(|(number, _)| is_number(number))
+    line.trim_start().strip_prefix('(')?.split_once(") ").filter(|(number, _)| is_number(number))
 }
 
 fn is_number(text: &str) -> bool {
