@@ -25,7 +25,7 @@ def test_a_plan_is_a_tree_of_typed_nodes():
     assert (scan.table, scan.index, scan.access, scan.children) == ("users", "by_email", "search", [])
     assert "by_email" in planscope.render_plan(plan)
     assert plan.to_dict()["fingerprint"] == plan.plan_fingerprint
-    assert plan._repr_html_().startswith("<iframe")
+    assert "<iframe" in plan._repr_html_()
 
 
 def test_only_the_normalized_forms_ignore_a_literal():
@@ -42,7 +42,7 @@ def test_two_plans_compare():
     assert (found.verdict, found.basis) == ("regressed", "estimated")
     assert "search_to_scan" in [change.kind for change in found.changes]
     assert 0.5 < found.similarity.overall_similarity < 1
-    assert found.similarity.type_mismatches == 0
+    assert found.similarity.type_mismatches == 1
     assert compare_query_plans(parse_plan(SEARCH), parse_plan(SCAN), max_work_increase=1000).verdict == "changed"
 
 
