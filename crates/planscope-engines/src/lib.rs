@@ -21,5 +21,6 @@ pub use adbc::offer_driver;
 pub use error::{Error, Result};
 pub use interrupt::Interrupt;
 pub use platform::{PLATFORMS, Platform, Readiness};
-pub use session::{Effect, Fetched, Inspection, Options, Permission, Read, Session};
+pub use secrets::hide as without_secrets;
+pub use session::{Effect, Fetched, Inspection, Options, Permission, Read, Recorded, Session};
 pub use target::Target;

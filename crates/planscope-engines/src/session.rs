@@ -93,6 +93,14 @@ pub struct Fetched {
     pub result: ResultSummary,
 }
 
+/// A statement that the server has seen, with placeholders for its values.
+#[derive(Clone, Debug)]
+pub struct Recorded {
+    /// Absent if this user may not see it.
+    pub sql: Option<String>,
+    pub calls: u64,
+}
+
 /// One connection to one database.
 pub trait Session: Send {
     /// The platform's name, such as `postgresql`.
@@ -123,6 +131,14 @@ pub trait Session: Send {
         let platform = self.platform();
         Err(Error::Refused(format!(
             "indexes cannot be tried out on {platform}. Name a SQLite, PostgreSQL or DuckDB database"
+        )))
+    }
+
+    /// The statements that the server has counted in this database, from all of its users.
+    fn recorded_statements(&mut self) -> Result<Vec<Recorded>> {
+        Err(Error::Refused(format!(
+            "statements cannot be collected from {}. Name a PostgreSQL database",
+            self.platform()
         )))
     }
 

@@ -1,10 +1,15 @@
 //! Finds the engines that `scripts/test` provides. Without one, a test says what it left out; in CI it fails.
 
+#[cfg(unix)]
+mod server;
+
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use postgres::{Client, NoTls};
+#[cfg(unix)]
+pub use server::OwnServer;
 
 /// The value of the variable that names an engine.
 pub fn engine(variable: &str) -> Option<String> {

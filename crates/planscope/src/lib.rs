@@ -14,6 +14,7 @@
 
 pub mod benchmark;
 pub mod cli;
+pub mod collect;
 pub mod compare;
 mod error;
 pub mod explain;

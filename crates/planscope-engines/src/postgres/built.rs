@@ -7,8 +7,9 @@ use super::Postgres;
 use crate::sandbox::{CreateIndex, NewIndex, Sandbox, Table};
 use crate::{Error, Result, Session, sql};
 
-/// Everyone who wants the table queues behind a waiting CREATE or DROP INDEX, so it must give up soon.
-const LOCK_TIMEOUT: &str = "1s";
+/// Everyone who wants the table queues behind a waiting CREATE or DROP INDEX, so it must give up soon. Autovacuum takes
+/// a second to give way.
+const LOCK_TIMEOUT: &str = "2s";
 
 /// The server ends the transaction, and frees its locks, if planscope is suspended. It never pauses this long itself.
 const IDLE_TIMEOUT: &str = "30s";
@@ -57,7 +58,8 @@ impl Built {
     fn examine(&mut self, name: &str, quoted: &str) -> Result<NewIndex> {
         let tree = self.session.tree(quoted, "iI")?;
         let oids: Vec<_> = tree.iter().map(|part| part.oid).collect();
-        let built = self.session.in_catalog(|session| session.connection.query(INDEXES_BUILT, &[(&oids, Type::OID_ARRAY)]))?;
+        let built =
+            self.session.in_catalog(|session| session.connection.query(INDEXES_BUILT, &[(&oids, Type::OID_ARRAY)]))?;
         if built[0].get::<_, Option<bool>>(1) == Some(true) {
             return Err(Error::Refused(
                 "the table was updated while older transactions are open, so PostgreSQL would ignore the index until \

@@ -38,7 +38,7 @@ impl Postgres {
         let mut asked: Vec<_> = self.options.settings.iter().map(|(key, _)| key.to_ascii_lowercase()).collect();
         // It says where the tables are, and nothing of how they are read.
         asked.retain(|key| key != "search_path");
-        let begin = format!("BEGIN READ ONLY; {}", self.preamble(None, true));
+        let begin = self.begin_reading(None);
         let rows =
             self.rolled_back(&begin, |session| session.connection.query(SETTINGS, &[(&asked, Type::TEXT_ARRAY)]))?;
         Ok(rows.iter().map(|row| (row.get(0), row.get(1))).collect())
@@ -74,13 +74,14 @@ impl Postgres {
             sizes.insert(oid, Size { rows, pages: pages as u64 });
             let among_many = top(row).is_some_and(|top| partitions[top] > COUNTED_PARTITIONS);
             if pages > 0 && row.get("readable") && !(among_many && rows.is_some()) {
+                // The alias tells `collect` whose query this is.
                 counts.push(if pages <= COUNTED_PAGES {
-                    format!("SELECT {oid}::oid, count(*) FROM ONLY {table}")
+                    format!("SELECT {oid}::oid, count(*) AS planscope_rows FROM ONLY {table}")
                 } else {
                     let share = SAMPLED_PAGES / pages as f64;
                     let sample = format!("TABLESAMPLE SYSTEM ({}) REPEATABLE (0)", 100.0 * share);
                     format!(
-                        "SELECT {oid}::oid, (nullif(count(*), 0) / {share}::float8)::int8 FROM ONLY {table} {sample}"
+                        "SELECT {oid}::oid, (nullif(count(*), 0) / {share}::float8)::int8 AS planscope_rows FROM ONLY {table} {sample}"
                     )
                 });
             }

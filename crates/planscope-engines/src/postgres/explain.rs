@@ -5,6 +5,7 @@ use planscope_core::{Plan, read};
 use super::inspect::Screened;
 use super::wire::Parsed;
 use super::{NAME, Postgres};
+use crate::sql::quoted;
 use crate::{Error, Result};
 
 /// VERBOSE names each table's schema, and the columns that each node carries.
@@ -25,8 +26,7 @@ impl Postgres {
         self.guarded(|session| session.estimate_here(screened))
     }
 
-    /// The same, in the transaction that is open.
-    pub(super) fn estimate_here(&mut self, screened: &Screened) -> Result<Plan> {
+    fn estimate_here(&mut self, screened: &Screened) -> Result<Plan> {
         if let Some(reason) = screened.why_not_planned() {
             return Err(Error::Refused(reason));
         }
@@ -40,7 +40,7 @@ impl Postgres {
             Err(Error::Statement(_)) if self.has_no_plan(screened) => Err(no_plan()),
             // REFRESH MATERIALIZED VIEW, or a write that a rule does away with.
             Ok(json) if !json.contains("\"Plan\"") => Err(no_plan()),
-            json => Ok(Plan { generic: screened.bound.values.is_none(), ..first_plan(&json?)? }),
+            json => Ok(Plan { generic: screened.bound.values.is_none(), ..self.read_plan(json?)? }),
         }
     }
 
@@ -56,10 +56,11 @@ impl Postgres {
             let before = self.connection.text(CATALOG_PAGES)?;
             let json = self.explain(&options, &parsed)?;
             if before.is_some() && before == self.connection.text(CATALOG_PAGES)? {
-                return first_plan(&json);
+                return self.read_plan(json);
             }
         }
-        first_plan(&self.explain(&options, &parsed)?)
+        let json = self.explain(&options, &parsed)?;
+        self.read_plan(json)
     }
 
     fn explain(&mut self, options: &str, parsed: &Parsed) -> Result<String> {
@@ -94,7 +95,6 @@ impl Postgres {
     }
 
     fn explain_prepared(&mut self, Parsed { sql, types, .. }: &Parsed) -> Result<String> {
-        let quoted = |name: &str| format!("\"{}\"", name.replace('"', "\"\""));
         let names: Vec<_> = types.iter().map(|of| format!("{}.{}", quoted(of.schema()), quoted(of.name()))).collect();
         let (names, nulls) = (names.join(", "), vec!["NULL"; types.len()].join(", "));
         self.connection.batch(&format!("PREPARE planscope_generic({names}) AS {sql}"))?;
@@ -106,9 +106,18 @@ impl Postgres {
         let removed = self.connection.batch("ROLLBACK TO prepared; DEALLOCATE planscope_generic");
         json.and_then(|json| removed.map(|()| json.unwrap_or_default()))
     }
-}
 
-/// Rules can turn one write into several statements, each with a plan.
-fn first_plan(json: &str) -> Result<Plan> {
-    Ok(read::plans(json, Some(NAME))?.swap_remove(0))
+    fn read_plan(&self, mut json: String) -> Result<Plan> {
+        if !self.index_names.is_empty() {
+            // The server prints one field on each line.
+            let renamed = |line: &str| {
+                let printed = line.trim().strip_prefix("\"Index Name\": ")?.trim_end_matches(',');
+                let name = self.index_names.get(&serde_json::from_str::<String>(printed).ok()?)?;
+                Some(line.replace(printed, &serde_json::Value::from(name.as_str()).to_string()))
+            };
+            json = json.split_inclusive('\n').map(|line| renamed(line).unwrap_or_else(|| line.into())).collect();
+        }
+        // Rules can turn one write into several statements, each with a plan.
+        Ok(read::plans(&json, Some(NAME))?.swap_remove(0))
+    }
 }

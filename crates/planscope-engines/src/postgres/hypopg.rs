@@ -71,7 +71,9 @@ impl Sandbox for Hypothetical {
 
     fn create_index(&mut self, index: &CreateIndex) -> Result<NewIndex> {
         if let Some(method) = index.shape.method.as_deref().filter(|method| !METHODS.contains(method)) {
-            return Err(Error::Refused(format!("HypoPG cannot imagine a {method} index. Try a b-tree, or {BUILD_ADVICE}")));
+            return Err(Error::Refused(format!(
+                "HypoPG cannot imagine a {method} index. Try a b-tree, or {BUILD_ADVICE}"
+            )));
         }
         let (mut new, mut oids) = (NewIndex { name: index.name.clone(), ..NewIndex::default() }, Vec::new());
         // Each partition gets its own, as it would in earnest. Their columns need not be in the parent's order.
@@ -103,7 +105,9 @@ impl Sandbox for Hypothetical {
         }
         let parts = self.session.index_tree(name)?;
         if !self.can_hide {
-            return Err(Error::Refused(format!("HypoPG can hide an index only from version 1.4. Update it, or {BUILD_ADVICE}")));
+            return Err(Error::Refused(format!(
+                "HypoPG can hide an index only from version 1.4. Update it, or {BUILD_ADVICE}"
+            )));
         }
         let oids: Vec<_> = parts.iter().filter(|part| part.has_storage).map(|part| part.oid).collect();
         self.for_each("hypopg_hide_index", &oids).map(drop)

@@ -63,8 +63,7 @@ pub fn bind(statement: &Statement) -> Result<Bound> {
         return sql::bind(NAME, statement, Marker::Dollar);
     }
     // If the text cannot be cut into tokens, the server has the last word on it.
-    let tokens = sql::tokens(NAME, &statement.sql).unwrap_or_default();
-    match tokens.iter().find(|token| !token.is_comment()) {
+    match sql::code(NAME, &statement.sql).first() {
         Some(first) if !first.is_any("CREATE ALTER DROP PREPARE") => sql::bind(NAME, statement, Marker::Dollar),
         _ => Ok(verbatim()),
     }

@@ -1,9 +1,13 @@
 //! PostgreSQL 12 and later.
 
+mod built;
 mod describe;
 mod explain;
 mod functions;
+mod hypopg;
 mod inspect;
+mod recorded;
+mod sandbox;
 mod transaction;
 mod tree;
 pub(crate) mod wire;
@@ -16,7 +20,10 @@ use postgres::error::SqlState;
 
 use self::inspect::Screened;
 use self::wire::{Connection, Parsed};
-use crate::{Error, Fetched, Inspection, Options, Permission, Platform, Read, Readiness, Result, Session, Target, sql};
+use crate::sandbox::{Needs, Sandbox};
+use crate::{
+    Error, Fetched, Inspection, Options, Permission, Platform, Read, Readiness, Recorded, Result, Session, Target, sql,
+};
 
 const NAME: &str = "postgresql";
 const DEFAULT_PORT: u16 = 5432;
@@ -36,6 +43,10 @@ struct Postgres {
     version: u32,
     engine_version: String,
     screened: HashMap<Statement, Screened>,
+    /// One long transaction is open, so savepoints stand in for transactions.
+    in_sandbox: bool,
+    /// What plans are to call the indexes that HypoPG has named.
+    index_names: HashMap<String, String>,
 }
 
 impl Postgres {
@@ -48,8 +59,15 @@ impl Postgres {
         let version = version.filter(|version| *version >= OLDEST_VERSION).ok_or_else(|| {
             Error::Open(format!("{target} is PostgreSQL {engine_version}. Use version {OLDEST_VERSION} or later"))
         })?;
-        let mut session =
-            Self { connection, options: options.clone(), version, engine_version, screened: HashMap::new() };
+        let mut session = Self {
+            connection,
+            options: options.clone(),
+            version,
+            engine_version,
+            screened: HashMap::new(),
+            in_sandbox: false,
+            index_names: HashMap::new(),
+        };
         session.check_settings()?;
         Ok(session)
     }
@@ -65,13 +83,8 @@ impl Postgres {
         Ok(value)
     }
 
-    fn require(&mut self, permission: Permission, refusal: &str) -> Result<()> {
-        if self.options.permission < permission {
-            return Err(Error::Refused(refusal.into()));
-        }
-        // What is about to run may redefine a function or a view.
-        self.screened.clear();
-        Ok(())
+    fn require(&self, permission: Permission, refusal: &str) -> Result<()> {
+        if self.options.permission < permission { Err(Error::Refused(refusal.into())) } else { Ok(()) }
     }
 
     /// Runs a statement that may change the database, once.
@@ -102,7 +115,7 @@ impl Session for Postgres {
 
     fn fetch(&mut self, read: &Read) -> Result<Fetched> {
         self.run(read, |session, screened| {
-            let as_text = format!("SELECT planscope::text FROM ({}\n) planscope", screened.bound.sql);
+            let as_text = format!("SELECT planscope_rows::text FROM ({}\n) planscope_rows", screened.bound.sql);
             let parsed = screened.parsed();
             let mut fetched = session
                 .connection
@@ -117,9 +130,11 @@ impl Session for Postgres {
     }
 
     fn write(&mut self, statement: &Statement) -> Result<Fetched> {
-        let screened = self.screen(statement)?;
         self.require(Permission::Write, "this session may not write. Allow it with --allow-writes")?;
-        let words = sql::tokens(NAME, &statement.sql).unwrap_or_default();
+        let screened = self.screen(statement)?;
+        // What is about to run may redefine a function or a view.
+        self.screened.clear();
+        let words = sql::code(NAME, &statement.sql);
         if screened.is_utility && ["COPY", "STDIN STDOUT"].iter().all(|any| words.iter().any(|word| word.is_any(any))) {
             return Err(Error::Refused("COPY has no client here to take or give its data. Run it with psql".into()));
         }
@@ -145,10 +160,19 @@ impl Session for Postgres {
 
     fn script(&mut self, sql: &str) -> Result<()> {
         self.require(Permission::Own, "scripts run only on a database that planscope made")?;
+        self.screened.clear();
         let preamble = self.preamble(None, false);
         self.connection.batch(&format!("{preamble} RESET lock_timeout"))?;
         // A script that fails after its own BEGIN would leave the session unusable.
         self.connection.batch(sql).inspect_err(|_| _ = self.connection.client.batch_execute("ROLLBACK"))
+    }
+
+    fn sandbox(self: Box<Self>, needs: Needs) -> Result<Box<dyn Sandbox>> {
+        sandbox::open(*self, needs)
+    }
+
+    fn recorded_statements(&mut self) -> Result<Vec<Recorded>> {
+        self.counted_statements()
     }
 
     fn settings(&mut self) -> Result<BTreeMap<String, String>> {

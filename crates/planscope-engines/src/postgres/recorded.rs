@@ -22,12 +22,15 @@ impl Postgres {
                  ORDER BY calls DESC, query"
             );
             let rows = session.connection.query(&sql, &[]).map_err(|error| match session.connection.last_code {
-                Some(SqlState::OBJECT_NOT_IN_PREREQUISITE_STATE) => {
-                    missing("pg_stat_statements is not loaded. Add it to shared_preload_libraries and restart the server")
-                }
+                Some(SqlState::OBJECT_NOT_IN_PREREQUISITE_STATE) => missing(
+                    "pg_stat_statements is not loaded. Add it to shared_preload_libraries and restart the server",
+                ),
                 _ => error,
             })?;
-            Ok(rows.iter().map(|row| Recorded { sql: row.get(0), calls: row.get::<_, i64>(1).cast_unsigned() }).collect())
+            Ok(rows
+                .iter()
+                .map(|row| Recorded { sql: row.get(0), calls: row.get::<_, i64>(1).cast_unsigned() })
+                .collect())
         })
     }
 }

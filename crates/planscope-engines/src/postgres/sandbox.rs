@@ -85,7 +85,8 @@ impl Postgres {
 
     /// `kinds` are letters of `pg_class.relkind`.
     pub(super) fn tree(&mut self, name: &str, kinds: &str) -> Result<Vec<Catalogued>> {
-        let rows = self.in_catalog(|session| session.connection.query(TREE, &[(&name, Type::TEXT), (&kinds, Type::TEXT)]))?;
+        let rows =
+            self.in_catalog(|session| session.connection.query(TREE, &[(&name, Type::TEXT), (&kinds, Type::TEXT)]))?;
         let catalogued = |row: &postgres::Row| Catalogued {
             oid: row.get(0),
             name: row.get(1),

@@ -28,9 +28,6 @@ const GUARDS: &[&str] = &[
     "transaction_read_only",
 ];
 
-/// An advisory lock outlives a rollback.
-pub const ROLLBACK: &str = "ROLLBACK; SELECT pg_catalog.pg_advisory_unlock_all()";
-
 impl Postgres {
     /// Tries each of the user's settings, so that a wrong one is named before any query runs.
     pub(super) fn check_settings(&mut self) -> Result<()> {
@@ -66,12 +63,21 @@ impl Postgres {
         sql
     }
 
+    /// Statements that open a read-only transaction.
+    pub(super) fn begin_reading(&mut self, timeout: Option<Duration>) -> String {
+        let begin = if self.in_sandbox { "SAVEPOINT guard; SET TRANSACTION" } else { "BEGIN" };
+        format!("{begin} READ ONLY; {}", self.preamble(timeout, true))
+    }
+
     /// Does `job` in a transaction that `begin` opens and that is rolled back.
     pub(super) fn rolled_back<T>(&mut self, begin: &str, job: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let outcome = self.connection.batch(begin).and_then(|()| job(self));
+        let rollback = if self.in_sandbox { "ROLLBACK TO guard; RELEASE guard" } else { "ROLLBACK" };
+        // An advisory lock outlives a rollback.
+        let end = format!("{rollback}; SELECT pg_catalog.pg_advisory_unlock_all()");
         // Straight to the driver, because this must be sent after an interrupt too. A late cancel may hit it once.
         let client = &mut self.connection.client;
-        let ended = client.batch_execute(ROLLBACK).or_else(|_| client.batch_execute(ROLLBACK));
+        let ended = client.batch_execute(&end).or_else(|_| client.batch_execute(&end));
         let value = outcome?;
         ended.map_err(|error| self.connection.explain(&error))?;
         Ok(value)
@@ -79,14 +85,14 @@ impl Postgres {
 
     /// Does `job` where the user's statements may run: read only, under the timeouts, and rolled back.
     pub(super) fn guarded<T>(&mut self, job: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let begin = format!("BEGIN READ ONLY; {}", self.preamble(self.options.timeout, true));
+        let begin = self.begin_reading(self.options.timeout);
         self.rolled_back(&begin, job)
     }
 
     /// Likewise for queries of planscope's own, which the user's settings must not make slow.
     pub(super) fn in_catalog<T>(&mut self, job: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let preamble = self.preamble(self.options.timeout.map(|limit| limit.max(CATALOG_TIMEOUT)), true);
-        let mut begin = format!("BEGIN READ ONLY; {preamble} SET LOCAL jit = off;");
+        let mut begin = self.begin_reading(self.options.timeout.map(|limit| limit.max(CATALOG_TIMEOUT)));
+        begin.push_str("SET LOCAL jit = off;");
         for switch in ["seqscan", "indexscan", "hashjoin", "nestloop"] {
             _ = write!(begin, "SET LOCAL enable_{switch} = on;");
         }

@@ -53,13 +53,16 @@ impl Args {
         }
         let saved = collect::save(&collection.workload, &output, &options)?;
         for file in &saved.kept {
-            terminal::warning(format_args!("{} has edits, and is left as it is. Remove it to collect it again", file.display()));
+            terminal::warning(format_args!(
+                "{} has edits, and is left as it is. Remove it to collect it again",
+                file.display()
+            ));
         }
         let calls = entries.iter().filter_map(|entry| entry.calls).fold(0, u64::saturating_add);
         terminal::note(format_args!(
             "Collected {} with {} into {}: {} new, {} updated.",
-            counted(entries.len() as u64, "statement"),
-            counted(calls, "call"),
+            counted(entries.len() as f64, "statement"),
+            counted(calls as f64, "call"),
             output.display(),
             saved.added.len(),
             saved.updated.len(),

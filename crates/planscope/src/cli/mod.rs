@@ -2,6 +2,7 @@
 
 mod accept;
 mod check;
+mod collect;
 mod compare;
 mod connection;
 mod diff;
@@ -56,6 +57,7 @@ enum Command {
     Init(init::Args),
     Accept(accept::Args),
     Check(check::Args),
+    Collect(collect::Args),
     History(history::Args),
     Sweep(sweep::Args),
     Platforms(platforms::Args),
@@ -110,6 +112,7 @@ impl Command {
             Self::Init(args) => args.run(),
             Self::Accept(args) => args.run(),
             Self::Check(args) => args.run(),
+            Self::Collect(args) => args.run(),
             Self::History(args) => args.run(),
             Self::Sweep(args) => args.run(),
             Self::Platforms(args) => args.run(),

@@ -61,7 +61,10 @@ fn records(path: &Path, take: &mut dyn FnMut(Record)) -> io::Result<()> {
     };
     let is_severity = |field: &[u8]| field.len() > 2 && field.iter().all(|byte| byte.is_ascii_uppercase());
     let is_csv = csv().from_reader(&head[..]).byte_records().flatten().any(|record| {
-        record.len() > CSV_MESSAGE && is_severity(&record[CSV_SEVERITY]) && record[CSV_SEVERITY + 1].len() == 5 && record[0].starts_with(b"2")
+        record.len() > CSV_MESSAGE
+            && is_severity(&record[CSV_SEVERITY])
+            && record[CSV_SEVERITY + 1].len() == 5
+            && record[0].starts_with(b"2")
     });
     let is_json = head.split(|byte| *byte == b'\n').any(|line| line.starts_with(b"{\"timestamp\""));
     let text = BufReader::new(Cursor::new(head).chain(text));
@@ -98,16 +101,18 @@ fn plain_records(text: impl BufRead, take: &mut dyn FnMut(Record)) -> io::Result
             field.extend(["\n", more]);
             continue;
         }
-        let labelled = line.match_indices(":  ").map(|(at, _)| (&line[..at], &line[at + 3..])).find_map(|(before, text)| {
-            let prefix = before.trim_end_matches(|c: char| c.is_ascii_uppercase());
-            (prefix.len() < before.len()).then(|| (prefix, &before[prefix.len()..], text))
-        });
+        let labelled =
+            line.match_indices(":  ").map(|(at, _)| (&line[..at], &line[at + 3..])).find_map(|(before, text)| {
+                let prefix = before.trim_end_matches(|c: char| c.is_ascii_uppercase());
+                (prefix.len() < before.len()).then(|| (prefix, &before[prefix.len()..], text))
+            });
         match labelled.unwrap_or_default() {
             (_, "DETAIL", text) => text.clone_into(&mut record.detail),
             (prefix, severity, text) => {
                 // `log_error_verbosity = verbose` puts a code before the message.
                 let message = text.strip_prefix("00000: ").unwrap_or(text).into();
-                let next = Record { error_severity: severity.into(), message, dbname: prefix.into(), ..Record::default() };
+                let next =
+                    Record { error_severity: severity.into(), message, dbname: prefix.into(), ..Record::default() };
                 take(std::mem::replace(&mut record, next));
             }
         }
@@ -118,7 +123,8 @@ fn plain_records(text: impl BufRead, take: &mut dyn FnMut(Record)) -> io::Result
 
 /// The SQL of a message that reports an execution. Parsing, binding and fetching more rows are not further calls.
 fn statement(message: &str) -> Option<&str> {
-    let message = message.strip_prefix("duration: ").map_or(Some(message), |timed| Some(timed.split_once(" ms  ")?.1))?;
+    let message =
+        message.strip_prefix("duration: ").map_or(Some(message), |timed| Some(timed.split_once(" ms  ")?.1))?;
     let (step, sql) = message.split_once(": ")?;
     (step == "statement" || step.starts_with("execute ") && !step.starts_with("execute fetch from ")).then_some(sql)
 }
@@ -129,7 +135,11 @@ fn parameters(detail: &str) -> Option<Vec<Param>> {
     let param = |item: &str| {
         let Ok(value) = item.split_once(" = ")?.1.parse();
         // The log quotes everything. A number that reads back the same is better without.
-        let number = if let Value::Text(text) = &value { text.parse::<i64>().ok().filter(|n| n.to_string() == *text) } else { None };
+        let number = if let Value::Text(text) = &value {
+            text.parse::<i64>().ok().filter(|n| n.to_string() == *text)
+        } else {
+            None
+        };
         Some(Param { name: None, value: number.map_or(value, Value::Integer) })
     };
     split_list(list).into_iter().map(param).collect()

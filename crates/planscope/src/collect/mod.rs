@@ -52,7 +52,9 @@ pub fn from_server(session: &mut dyn Session, options: &Options) -> Result<Colle
     let mut collection = Collection::default();
     if hidden > 0 {
         let advice = "Grant pg_read_all_stats to this user to collect them";
-        collection.warnings.push(format!("the server hides {hidden} of the statements, which other users ran. {advice}"));
+        collection
+            .warnings
+            .push(format!("the server hides {hidden} of the statements, which other users ran. {advice}"));
     }
     for entry in tally.ranked(options) {
         if Some(collection.workload.entries.len()) == options.limit {

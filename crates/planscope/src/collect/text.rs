@@ -26,12 +26,12 @@ pub struct Text<'a> {
 impl<'a> Text<'a> {
     /// `None` for a command, for a query of no table or of the catalog, and for one of planscope's own.
     pub fn of_query(sql: &'a str) -> Option<Self> {
-        let mut tokens = sql::tokens(PLATFORM, sql).ok()?;
-        tokens.retain(|token| !token.is_comment());
+        let mut tokens = sql::code(PLATFORM, sql);
         if tokens.first()?.is_any("PREPARE DECLARE") {
             tokens.drain(..=tokens.iter().position(|token| token.is_any("AS FOR"))?);
         }
-        let is_query = tokens.iter().find(|token| token.text != "(")?.is_any("SELECT WITH TABLE INSERT UPDATE DELETE MERGE");
+        let is_query =
+            tokens.iter().find(|token| token.text != "(")?.is_any("SELECT WITH TABLE INSERT UPDATE DELETE MERGE");
         let text = Self { sql, tokens };
         let is_catalog = |table: &[Token]| table[0].text.starts_with("pg_") || table[0].is_any("information_schema");
         let wanted = is_query
@@ -48,7 +48,8 @@ impl<'a> Text<'a> {
         (1..self.tokens.len()).filter_map(move |at| {
             let (before, rest) = self.tokens.split_at(at);
             let in_extract = at >= 4 && before[at - 4].is_any("EXTRACT");
-            let begins = before[at - 1].is_any("FROM JOIN INTO UPDATE TABLE ONLY") && !rest[0].is_any("ONLY") && !in_extract;
+            let begins =
+                before[at - 1].is_any("FROM JOIN INTO UPDATE TABLE ONLY") && !rest[0].is_any("ONLY") && !in_extract;
             let qualified = rest.get(1).is_some_and(|dot| dot.text == ".");
             rest.get(..if qualified { 3 } else { 1 }).filter(|name| begins && is_name(&name[0]))
         })
@@ -66,7 +67,9 @@ impl<'a> Text<'a> {
                     }
                     shape.push('?');
                 }
-                Kind::Word if token.is_any("TRUE FALSE") && !shape.ends_with("is ") && !shape.ends_with("not ") => shape.push('?'),
+                Kind::Word if token.is_any("TRUE FALSE") && !shape.ends_with("is ") && !shape.ends_with("not ") => {
+                    shape.push('?')
+                }
                 Kind::Word => shape.push_str(&token.text.to_ascii_lowercase()),
                 _ => shape.push_str(token.text),
             }
@@ -97,7 +100,9 @@ impl<'a> Text<'a> {
         let statement = Statement { sql: self.rewritten(masked), params: params.to_vec() };
         // A comment has one line, and `log_parameter_max_length` cuts a value short with dots.
         let is_whole = |param: &Param| match &param.value {
-            Value::Text(text) => !text.contains(['\n', '\r', '\0', char::REPLACEMENT_CHARACTER]) && !text.ends_with("..."),
+            Value::Text(text) => {
+                !text.contains(['\n', '\r', '\0', char::REPLACEMENT_CHARACTER]) && !text.ends_with("...")
+            }
             _ => true,
         };
         let usable = !masked && params.iter().all(is_whole) && sql::bind(PLATFORM, &statement, Marker::Dollar).is_ok();
@@ -107,7 +112,8 @@ impl<'a> Text<'a> {
     fn may_hold_secret(&self, params: &[Param]) -> bool {
         let is_secret = |text: &str| {
             let lower = text.to_ascii_lowercase();
-            SECRET_WORDS.iter().any(|word| lower.contains(word)) || lower.split(['_', '"']).any(|part| ["pass", "pw"].contains(&part))
+            SECRET_WORDS.iter().any(|word| lower.contains(word))
+                || lower.split(['_', '"']).any(|part| ["pass", "pw"].contains(&part))
         };
         let is_secret_value = |text: &str| is_secret(text) || without_secrets(text) != text;
         // Merely listing a column, as an ORM does with every one, gives nothing away.
@@ -115,9 +121,12 @@ impl<'a> Text<'a> {
         let listed = &self.tokens[..if self.tokens[0].is_any("SELECT") { from } else { 0 }];
         let only_names = listed.iter().all(|token| !is_value(token) && placeholder(token).is_none());
         let skipped = if only_names && self.tokens[from].is_any("FROM") { listed.len() } else { 0 };
-        let names_no_columns = self.tokens.windows(2).any(|pair| pair[1].is_any("VALUES") && pair[0].kind != Kind::Symbol);
+        let names_no_columns =
+            self.tokens.windows(2).any(|pair| pair[1].is_any("VALUES") && pair[0].kind != Kind::Symbol);
         names_no_columns
-            || self.tokens[skipped..].iter().any(|token| if is_value(token) { is_secret_value } else { is_secret }(token.text))
+            || self.tokens[skipped..]
+                .iter()
+                .any(|token| if is_value(token) { is_secret_value(token.text) } else { is_secret(token.text) })
             || params.iter().any(|param| is_secret_value(&param.value.to_string()))
     }
 
@@ -130,7 +139,8 @@ impl<'a> Text<'a> {
             let before = |back: usize, any: &str| at.checked_sub(back).is_some_and(|at| self.tokens[at].is_any(any));
             // In `ORDER BY 1, 2` and `numeric(9, 2)` the numbers are no values.
             in_ordinals = token.is_any("BY") || in_ordinals && !token.is_any("LIMIT OFFSET HAVING WHERE SELECT WHEN");
-            in_type = token.text == "(" && before(1, "NUMERIC DECIMAL VARCHAR VARYING CHAR TIMESTAMP") || in_type && token.text != ")";
+            in_type = token.text == "(" && before(1, "NUMERIC DECIMAL VARCHAR VARYING CHAR TIMESTAMP")
+                || in_type && token.text != ")";
             if masked && is_value(token) && !(token.kind == Kind::Number && (in_ordinals || in_type)) {
                 highest = highest.saturating_add(1);
                 words[at] = format!("${highest}");
@@ -191,7 +201,14 @@ mod tests {
 
     #[test]
     fn only_queries_of_users_tables_count() {
-        for sql in ["BEGIN", "SELECT 1", "ALTER ROLE a PASSWORD 'x'", "SELECT * FROM pg_catalog.pg_class", "EXPLAIN TABLE t", "("] {
+        for sql in [
+            "BEGIN",
+            "SELECT 1",
+            "ALTER ROLE a PASSWORD 'x'",
+            "SELECT * FROM pg_catalog.pg_class",
+            "EXPLAIN TABLE t",
+            "(",
+        ] {
             assert!(Text::of_query(sql).is_none(), "{sql}");
         }
     }
@@ -199,13 +216,21 @@ mod tests {
     #[test]
     fn values_go_where_one_may_be_a_secret() {
         for (sql, params, expected) in [
-            ("UPDATE users SET Password = 'x' WHERE id = $1", &["7"][..], "UPDATE users SET Password = $2 WHERE id = $1"),
+            (
+                "UPDATE users SET Password = 'x' WHERE id = $1",
+                &["7"][..],
+                "UPDATE users SET Password = $2 WHERE id = $1",
+            ),
             ("SELECT crypt($1, hash) FROM users ORDER BY 1", &["x"], "SELECT crypt($1, hash) FROM users ORDER BY 1"),
             ("SELECT pw = $$x$$ FROM users", &[], "SELECT pw = $1 FROM users"),
             ("INSERT INTO users VALUES ('me', E'x', 1234)", &[], "INSERT INTO users VALUES ($1, $2, $3)"),
             ("SELECT 1 FROM links WHERE url = $1", &["'https://me:x@db'"], "SELECT $2 FROM links WHERE url = $1"),
             ("SELECT a /* password: x */ FROM t -- x\nLIMIT 1", &[], "SELECT a FROM t\nLIMIT 1"),
-            ("SELECT u.password FROM users u WHERE id = $1", &["7"], "SELECT u.password FROM users u WHERE id = $1 | 7"),
+            (
+                "SELECT u.password FROM users u WHERE id = $1",
+                &["7"],
+                "SELECT u.password FROM users u WHERE id = $1 | 7",
+            ),
         ] {
             assert_eq!(example(sql, params), expected);
         }

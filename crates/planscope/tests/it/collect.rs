@@ -67,7 +67,12 @@ fn pg_stat_statements_becomes_a_workload_that_the_gate_takes() {
     assert!(project.read("queries/sign_up.sql").contains("-- calls: 2\n"));
 
     project.run(2, &format!("collect --db {}", url.replace("postgres@", "app@"))).says("pg_read_all_stats");
-    project.run(2, &format!("collect --db {}", url.replace("/postgres", "/template1").replace("/template1@", "/postgres@"))).says("CREATE EXTENSION");
+    project
+        .run(
+            2,
+            &format!("collect --db {}", url.replace("/postgres", "/template1").replace("/template1@", "/postgres@")),
+        )
+        .says("CREATE EXTENSION");
 }
 
 #[test]

@@ -19,7 +19,7 @@ use postgres::types::{ToSql, Type};
 use postgres::{Client, Config, Row, SimpleQueryMessage};
 pub use values::Json;
 
-use self::conninfo::{ConnInfo, Environment};
+use self::conninfo::ConnInfo;
 use self::values::{AsText, natural_type};
 use crate::digest::Digest;
 use crate::interrupt::Watch;
@@ -47,10 +47,6 @@ pub struct Parsed<'a> {
 
 impl Connection {
     pub fn open(target: &Target, options: &Options, default_port: u16) -> Result<Self> {
-        Self::open_in(target, options, default_port, &|name| std::env::var(name).ok())
-    }
-
-    fn open_in(target: &Target, options: &Options, default_port: u16, environment: Environment) -> Result<Self> {
         let interrupt = options.interrupt.clone();
         let (sender, notices) = mpsc::channel();
         let mut config = Config::new();
@@ -60,7 +56,7 @@ impl Connection {
                 _ = sender.send(notice);
             }
         });
-        let dialled = ConnInfo::resolve(target.location(), environment)
+        let dialled = ConnInfo::resolve(target.location(), &|name| std::env::var(name).ok())
             .and_then(|info| dial::dial(&info, config, default_port, &interrupt));
         interrupt.check()?;
         let (client, tls) = dialled.map_err(|why| Error::Open(format!("cannot connect to {target}: {why}")))?;

@@ -27,14 +27,18 @@ fn secured(name: &str, options: &str) -> Option<OwnServer> {
         openssl(format!("req -x509 {NEW_KEY} -subj /CN={subject} -keyout {root}.key -out {root}.crt"));
     }
     let sign = |file, subject, extra| {
-        openssl(format!("req {NEW_KEY} -subj /CN={subject} -keyout {file}.key -out {file}.crt -CA root.crt -CAkey root.key {extra}"));
+        openssl(format!(
+            "req {NEW_KEY} -subj /CN={subject} -keyout {file}.key -out {file}.crt -CA root.crt -CAkey root.key {extra}"
+        ));
     };
     sign("client", "certified", "-x509v1");
     if name != "own" {
         sign(name, "localhost", options);
     }
     server.write("pg_hba.conf", ACCESS);
-    let mut admin = server.start(&format!("ssl = on\nssl_ca_file = 'root.crt'\nssl_cert_file = '{name}.crt'\nssl_key_file = '{name}.key'"));
+    let mut admin = server.start(&format!(
+        "ssl = on\nssl_ca_file = 'root.crt'\nssl_cert_file = '{name}.crt'\nssl_key_file = '{name}.key'"
+    ));
     for role in ["app", "encrypted", "unencrypted", "certified"] {
         admin.batch_execute(&format!("CREATE ROLE {role} LOGIN PASSWORD '{PASSWORD}'")).unwrap();
     }
@@ -60,7 +64,8 @@ fn connect(server: &OwnServer, location: &str) -> String {
 fn expect(server: &OwnServer, cases: &[(&str, &str)]) {
     for (parameters, expected) in cases {
         let usual = format!("host=localhost hostaddr=127.0.0.1 port=PORT dbname=postgres password={PASSWORD} user=app");
-        let location = if parameters.contains("://") { parameters.to_string() } else { format!("{usual} {parameters}") };
+        let location =
+            if parameters.contains("://") { parameters.to_string() } else { format!("{usual} {parameters}") };
         let outcome = connect(server, &location);
         let connected = ["tls", "plain"].contains(expected);
         assert!(if connected { outcome == *expected } else { outcome.contains(expected) }, "{parameters}: {outcome}");

@@ -1,7 +1,10 @@
 //! PostgreSQL sessions, on the newest server and on the oldest.
 
+#[cfg(unix)]
+mod connecting;
 mod guards;
 mod queries;
+mod sandboxes;
 
 use planscope_core::Statement;
 use planscope_engines::{Effect, Options, Read, Session, Target};

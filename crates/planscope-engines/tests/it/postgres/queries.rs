@@ -105,7 +105,7 @@ fn relations_are_found_through_views_and_described() {
         db.execute(
             r#"CREATE VIEW early AS SELECT * FROM tick WHERE day < 50;
                CREATE TABLE "New one"(id int) WITH (autovacuum_enabled = off); INSERT INTO "New one" VALUES (1);
-               INSERT INTO box(weight) VALUES (1); CREATE UNIQUE INDEX heavy ON box(label DESC) WHERE weight > 9"#,
+               CREATE UNIQUE INDEX heavy ON box(label DESC) WHERE weight > 9; INSERT INTO box(weight) VALUES (1)"#,
         );
         let session = &mut *open(&db, &Options::default());
         let mut keys = session.inspect(&statement(r#"SELECT FROM early, box, "New one""#, &[])).unwrap().relations;
@@ -125,7 +125,7 @@ fn relations_are_found_through_views_and_described() {
             (&*boxes.indexes[2].definition, boxes.indexes[2].unique),
             ("btree (label DESC) WHERE (weight > 9)", true)
         );
-        assert_eq!([boxes.statistics["shelf_id.distinct"], boxes.statistics["id.distinct"]], [299.0, 6001.0]);
+        assert_eq!([boxes.statistics["shelf_id.distinct"], boxes.statistics["id.distinct"]], [299.0, 6000.0]);
         assert!(early.kind == RelationKind::View && early.definition.contains("day < 50"));
         assert_eq!((tick.partition_of.as_deref(), tick_a.partition_of.as_deref()), (None, Some("tick")));
     }

@@ -6,7 +6,8 @@ use super::*;
 const BUILD: Needs = Needs { measure: true, build: true };
 
 /// Everything that building an index might leave behind.
-const CATALOG: &str = "SELECT string_agg((relname, reltuples, relpages, relallvisible, relhasindex, reloptions)::text, ' '
+const CATALOG: &str =
+    "SELECT string_agg((relname, reltuples, relpages, relallvisible, relhasindex, reloptions)::text, ' '
     ORDER BY relname) FROM pg_class WHERE relnamespace = 'public'::regnamespace";
 
 fn create(sandbox: &mut dyn Sandbox, sql: &str) -> Result<NewIndex> {
