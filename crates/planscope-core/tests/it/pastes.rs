@@ -195,3 +195,37 @@ fn depth_is_limited_in_every_format() {
         assert_eq!(read::plan(&text, None).err(), Some(ReadError::TooDeep));
     }
 }
+
+#[test]
+fn every_dialect_reads_through_every_clients_framing() {
+    let mut faults = Vec::new();
+    for file in all_fixtures() {
+        let Ok(plan) = read::plan(&text_of(&file), None) else { continue };
+        let raw = plan.raw.trim_end();
+        let width = raw.lines().map(|line| line.chars().count()).max().unwrap().max(7);
+        let rule = format!("+{}+\n", "-".repeat(width + 2));
+        let heading = format!("{rule}| {:width$} |\n{rule}", "EXPLAIN");
+        let rows = each_line(raw, |line| format!("| {line}{} |", " ".repeat(width - line.chars().count())));
+        let mut pastes = vec![
+            ("fenced", format!("See:\r\n```\r\n{}\r\n```\r\n", raw.replace('\n', "\r\n"))),
+            ("prompted", format!("db> EXPLAIN SELECT 1;\n{raw}\n(1 row)\n\ndb> ")),
+        ];
+        // A result of several columns is never the value of one.
+        if !file.to_str().unwrap().contains("table") && !raw.starts_with("QUERY PLAN") {
+            pastes.extend([
+                ("a row for each line", format!("{heading}{rows}{rule}")),
+                ("one row", format!("{heading}| {raw}\n |\n{rule}1 row in set (0.00 sec)\n")),
+                ("vertical", format!("*** 1. row ***\nEXPLAIN: {raw}\n\n1 row in set (0.00 sec)\n")),
+                ("quoted", format!("EXPLAIN\n\"{}\"\n", raw.replace('"', "\"\""))),
+            ]);
+        }
+        let expected = tree(&plan);
+        for (kind, paste) in pastes {
+            let found = read::plan(&paste, None).map(|found| tree(&found));
+            if found.as_ref() != Ok(&expected) {
+                faults.push(format!("{}, {kind}: {:?}", file.display(), found.err()));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}

@@ -42,7 +42,11 @@ pub fn statement(text: &str, before_result: bool) -> Option<&str> {
     for at in 0..LONGEST_STATEMENT {
         let (line, next) = split_line(rest);
         if rest.is_empty()
-            || at > 0 && (line.contains("(cost=") || line.starts_with('|') || after_prompt(line).is_some())
+            || at > 0
+                && (line.contains("(cost=")
+                    || line.starts_with('|')
+                    || after_prompt(line).is_some()
+                    || is_explain(line))
         {
             break;
         }

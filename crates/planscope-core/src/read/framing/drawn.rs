@@ -61,6 +61,8 @@ pub fn bordered(text: &str) -> Result<Option<(Document<'_>, &str)>, ReadError> {
     if !(is_border(top) && header.trim_ascii_start().starts_with(BARS) && is_border(rule) && spans(rule)) {
         return Ok(None);
     }
+    // A drawn plan inside an ASCII border has rules of its own.
+    let is_border = |line: &str| line.is_ascii() == top.is_ascii() && is_border(line);
     let (mut rest, mut closed) = (body, false);
     let mut end = rest;
     while !rest.is_empty() && !closed {

@@ -17,12 +17,13 @@ pub fn read(text: &str) -> Option<(Document<'_>, &str)> {
     if text.starts_with(' ') || !begins_record(split_line(text).0) {
         return None;
     }
+    let is_mysql = text.starts_with("***");
     let mut records: Vec<Vec<&str>> = Vec::new();
     let mut rest = text;
     loop {
         let (line, next) = split_line(rest);
-        let is_bottom = line.starts_with(['+', '└', '╚']) && !line.contains(' ');
-        let ends = line.is_empty() && !text.starts_with("***") || is_bottom || chatter::is_summary(line);
+        let is_bottom = line.is_empty() || line.starts_with(['+', '└', '╚']) && !line.contains(' ');
+        let ends = is_bottom && !is_mysql || chatter::is_summary(line);
         if rest.is_empty() || ends || chatter::statement(rest, false).is_some() {
             break;
         }
@@ -34,8 +35,8 @@ pub fn read(text: &str) -> Option<(Document<'_>, &str)> {
         }
         rest = next;
     }
-    let document = if text.starts_with("***") { mysql(&records, before(text, rest))? } else { psql(&records)? };
-    Some((document, rest))
+    let document = if is_mysql { mysql(&records, before(text, rest)) } else { psql(&records) };
+    Some((document.unwrap_or_else(|| Document::text("")), rest))
 }
 
 /// EXPLAIN has one column here, so only its name and the borders need to go.

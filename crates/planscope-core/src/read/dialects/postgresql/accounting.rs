@@ -15,6 +15,10 @@ const PAGE_BYTES: f64 = 8192.0;
 /// It is computed where rows are projected, which is near its parent; the bound keeps the search linear.
 const NEARBY: usize = 64;
 
+/// How many of the operators that name a CTE or an InitPlan may be charged with it. The first to run pays nearly all,
+/// and the bound keeps a plan with thousands of both linear.
+const EARLIEST_USERS: usize = 256;
+
 /// Fills in each node's actuals, and gives the whole statement's page touches.
 pub fn settle(drafts: &mut [Draft], counts_buffers: bool) -> Option<u64> {
     drafts.first()?.loops?;
@@ -115,11 +119,10 @@ fn init_plans(drafts: &[Draft], gathers: &[Option<usize>]) -> Vec<(usize, [Vec<u
     let payers = |at: usize, parent: usize, heading: &str| {
         let cte = heading.strip_prefix("CTE ");
         let names = expressions::references(if cte.is_some() { "" } else { heading }).chain(cte);
-        let in_scope = |users: &[usize]| {
-            users[users.partition_point(|&user| user < parent)..users.partition_point(|&user| user < ends[parent])]
-                .to_vec()
-        };
-        let named = names.filter_map(|name| users.get(name)).flat_map(|users| in_scope(users));
+        let named = names.filter_map(|name| users.get(name)).flat_map(|users| {
+            let in_scope = users[users.partition_point(|&user| user < parent)..].iter().copied();
+            in_scope.take_while(|&user| user < ends[parent]).take(EARLIEST_USERS)
+        });
         // The leader computes an InitPlan before it starts the workers that use it.
         let named = named.map(|user| gathers[user].filter(|&gather| gather >= parent).unwrap_or(user));
         let nearby = std::iter::once(parent).chain(ends[at]..ends[parent]).take(if cte.is_some() { 1 } else { NEARBY });
