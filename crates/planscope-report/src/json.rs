@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use planscope_core::compare::{Detail, Pair, Summary};
 use planscope_core::plan::{Finding, PlanDocument};
-use planscope_core::{Plan, QueryComparison};
+use planscope_core::whatif::{Method, TriedIndex};
+use planscope_core::{Comparison, Plan, QueryComparison};
 use serde::Serialize;
 use serde_json::ser::{CompactFormatter, Formatter, PrettyFormatter};
 
@@ -40,6 +41,21 @@ struct ShownComparison<'a> {
     queries: Vec<ShownQuery<'a>>,
 }
 
+#[derive(Serialize)]
+struct ShownWhatIf<'a, T> {
+    method: Method,
+    indexes: &'a [TriedIndex],
+    #[serde(flatten)]
+    outcome: T,
+}
+
+impl<'a> ShownComparison<'a> {
+    fn new(comparison: &'a Comparison) -> Self {
+        let queries = comparison.queries.iter().map(ShownQuery::new).collect();
+        Self { summary: &comparison.summary, warnings: &comparison.warnings, queries }
+    }
+}
+
 impl<'a> ShownPlan<'a> {
     fn new(id: Option<&'a str>, plan: &'a Plan) -> Self {
         Self { id, findings: plan.findings(), document: plan.document() }
@@ -64,10 +80,15 @@ pub fn write(report: Report, out: &mut dyn Write) -> io::Result<()> {
             value(&plans.iter().map(|(id, plan)| ShownPlan::new(Some(id), plan)).collect::<Vec<_>>(), out)
         }
         Report::Run(run) => run.write_json(Printable(out)),
-        Report::Comparison(comparison) => {
-            let queries = comparison.queries.iter().map(ShownQuery::new).collect();
-            value(&ShownComparison { summary: &comparison.summary, warnings: &comparison.warnings, queries }, out)
+        Report::Comparison(comparison) => value(&ShownComparison::new(comparison), out),
+        Report::WhatIf(whatif, only) => {
+            let (method, indexes) = (whatif.method, &whatif.indexes[..]);
+            match only {
+                Some(query) => value(&ShownWhatIf { method, indexes, outcome: ShownQuery::new(query) }, out),
+                None => value(&ShownWhatIf { method, indexes, outcome: ShownComparison::new(&whatif.comparison) }, out),
+            }
         }
+        Report::Advice(advice) => value(advice, out),
         Report::History(history) => value(history, out),
         Report::Sweep(sweep) => value(sweep, out),
         Report::Platforms(platforms) => value(&platforms, out),

@@ -19,6 +19,7 @@ use std::io::{self, BufWriter, Write};
 use planscope_core::limits::with_deep_stack;
 use planscope_core::plan::Unit;
 use planscope_core::series::{History, Sweep};
+use planscope_core::whatif::{Advice, WhatIf};
 use planscope_core::{Comparison, Plan, QueryComparison, Run};
 use strum::{Display, EnumString};
 
@@ -38,6 +39,10 @@ pub enum Report<'a> {
     Comparison(&'a Comparison),
     /// One query in depth, for `diff` and `compare --query-id`.
     Query(&'a QueryComparison),
+    /// What other indexes would do: to the one query that is given, or else to the whole workload.
+    WhatIf(&'a WhatIf, Option<&'a QueryComparison>),
+    /// The indexes that a workload should have.
+    Advice(&'a Advice),
     /// Each query through a folder of runs.
     History(&'a History),
     /// An experiment's iterations.
@@ -145,6 +150,8 @@ impl Report<'_> {
             Self::Run(run) => views::run::document(run)?,
             Self::Comparison(comparison) => views::comparison::document(comparison, style, format == Format::Markdown),
             Self::Query(query) => views::query::document(query, style),
+            Self::WhatIf(whatif, only) => views::whatif::document(whatif, only, style, format == Format::Markdown),
+            Self::Advice(advice) => views::advice::document(advice),
             Self::History(history) => views::history::document(history, style),
             Self::Sweep(sweep) => views::sweep::document(sweep, style),
             Self::Platforms(platforms) => views::platforms::document(platforms),

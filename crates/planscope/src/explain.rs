@@ -50,8 +50,7 @@ pub fn diff(
 
 impl Variant<'_> {
     fn capture(&mut self, analyze: bool) -> Result<Run> {
-        let statement = cleaned(self.session, self.statement)?;
-        let workload = Workload { entries: vec![Entry { id: "query".into(), statement, ..Entry::default() }] };
+        let workload = alone(self.session, self.statement)?;
         let capture = if analyze { Capture::Measured } else { Capture::Estimated };
         let run = run::on(self.session, &workload, &run::Options::untimed(capture), &mut |_| {})?;
         let query = &run.queries[0];
@@ -60,6 +59,12 @@ impl Variant<'_> {
             _ => run::whole(run),
         }
     }
+}
+
+/// A workload of this one statement.
+pub fn alone(session: &dyn Session, statement: &Statement) -> Result<Workload> {
+    let statement = cleaned(session, statement)?;
+    Ok(Workload { entries: vec![Entry { id: "query".into(), statement, ..Entry::default() }] })
 }
 
 fn cleaned(session: &dyn Session, statement: &Statement) -> Result<Statement> {

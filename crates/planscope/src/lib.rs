@@ -12,6 +12,7 @@
 //! # Ok::<(), planscope::Error>(())
 //! ```
 
+pub mod advise;
 pub mod benchmark;
 pub mod cli;
 pub mod collect;
@@ -24,6 +25,7 @@ pub mod history;
 pub mod input;
 pub mod run;
 pub mod sweep;
+pub mod whatif;
 pub mod workload;
 
 pub use error::{Error, Result};

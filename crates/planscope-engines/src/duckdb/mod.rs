@@ -3,10 +3,11 @@
 mod catalog;
 mod inspect;
 mod instance;
+mod sandbox;
 mod text;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -17,6 +18,7 @@ use planscope_core::run::{Relation, ResultSummary};
 use planscope_core::{Plan, Statement, read};
 
 use crate::adbc::{Connection, DriverSpec};
+use crate::sandbox::{Needs, Sandbox};
 use crate::{Effect, Error, Fetched, Inspection, Options, Permission, Platform, Read, Readiness, Result, Session, sql};
 use catalog::Catalog;
 use inspect::{Examined, Finding};
@@ -54,8 +56,8 @@ struct DuckDb {
     _instance: Arc<Instance>,
     library: String,
     version: String,
-    permission: Permission,
-    set: Vec<(String, String)>,
+    file: PathBuf,
+    options: Options,
     /// Read when first needed, and again after this session changes something.
     catalog: Option<Catalog>,
 }
@@ -73,8 +75,8 @@ impl DuckDb {
         }
         connection.control("SET SESSION explain_output = 'all'")?;
         let version = single_text(&mut connection, "SELECT ltrim(version(), 'v')")?;
-        let (permission, set) = (options.permission, options.settings.clone());
-        Ok(Self { connection, _instance: instance, library, version, permission, set, catalog: None })
+        let (file, options) = (path.to_owned(), options.clone());
+        Ok(Self { connection, _instance: instance, library, version, file, options, catalog: None })
     }
 
     fn with_catalog(&mut self) -> Result<(&mut Connection, &Catalog)> {
@@ -102,7 +104,7 @@ impl DuckDb {
 
     fn require(&mut self, permission: Permission, refusal: &str) -> Result<()> {
         self.catalog = None;
-        if self.permission < permission { Err(Error::Refused(refusal.into())) } else { Ok(()) }
+        if self.options.permission < permission { Err(Error::Refused(refusal.into())) } else { Ok(()) }
     }
 }
 
@@ -181,9 +183,13 @@ impl Session for DuckDb {
         self.connection.execute(sql)
     }
 
+    fn sandbox(self: Box<Self>, _needs: Needs) -> Result<Box<dyn Sandbox>> {
+        Ok(Box::new(sandbox::Replica::of(&self.file, &self.options)?))
+    }
+
     fn settings(&mut self) -> Result<BTreeMap<String, String>> {
         let all = self.connection.texts("SELECT name, value FROM duckdb_settings()")?;
-        let was_set = |name: &str| self.set.iter().any(|(key, _)| key.eq_ignore_ascii_case(name));
+        let was_set = |name: &str| self.options.settings.iter().any(|(key, _)| key.eq_ignore_ascii_case(name));
         let matters = |name: &str| PLANNER_SETTINGS.split(' ').any(|known| known == name) || was_set(name);
         let kept = all.into_iter().filter(|[name, _]| matters(name) && !name.contains("password"));
         Ok(kept.map(|[name, value]| (name, value)).collect())

@@ -26,6 +26,10 @@ pub struct Database {
     pub catalog: Catalog,
     pub options: Options,
     pub stubs: Stubs,
+    /// False in a copy of the schema alone, where no result or measure would be real.
+    pub holds_rows: bool,
+    /// The VM steps after which a read is given up.
+    pub step_limit: Option<u64>,
     guard: Guard,
     _cancel: Watch,
 }
@@ -51,7 +55,16 @@ impl Database {
         let _cancel = options.interrupt.watch(move || handle.interrupt());
         let mut catalog = Catalog::default();
         catalog.refresh(&connection)?;
-        Ok(Self { connection, catalog, options: options.clone(), stubs, guard, _cancel })
+        Ok(Self {
+            connection,
+            catalog,
+            options: options.clone(),
+            stubs,
+            holds_rows: true,
+            step_limit: None,
+            guard,
+            _cancel,
+        })
     }
 
     /// The outcome of one of planscope's own statements.
@@ -127,7 +140,8 @@ impl Database {
         bound: &Bound,
         job: impl FnOnce(&mut rusqlite::Statement) -> rusqlite::Result<T>,
     ) -> (Result<T>, Seen) {
-        let (outcome, seen) = self.guard.run(scope, self.options.timeout, || {
+        let step_limit = self.step_limit.filter(|_| scope == Scope::Rows);
+        let (outcome, seen) = self.guard.run(scope, self.options.timeout, step_limit, || {
             let mut prepared = self.stubs.prepare(&self.connection, &format!("{prefix}{}", bound.sql))?;
             for (at, value) in bound.values.iter().flatten().enumerate() {
                 prepared.raw_bind_parameter(at + 1, sql_value(value))?;
@@ -148,6 +162,11 @@ impl Database {
 
     /// A SELECT can write through a function, as FTS3's `optimize()` does.
     fn read(&self, read: &Read) -> Result<Execution> {
+        if !self.holds_rows {
+            return Err(Error::Refused(
+                "this copy holds no rows to run a query on. --analyze makes one that does".into(),
+            ));
+        }
         let query_only = |is_on: bool| match self.options.permission {
             Permission::ReadOnly => Ok(()),
             _ => self.checked(self.connection.pragma_update(None, "query_only", is_on)),
@@ -165,6 +184,8 @@ impl Database {
         vfs::take_clock_read();
         let start = Instant::now();
         let (outcome, seen) = self.guarded(scope, "", bound, |prepared| {
+            // Weighing a plan may compare values by a stand-in, and decides no result.
+            self.stubs.take_use();
             self.take_pages();
             let result = digest_rows(prepared)?;
             Ok((start.elapsed(), result, prepared.get_status(StatementStatus::VmStep).cast_unsigned()))

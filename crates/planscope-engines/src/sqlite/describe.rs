@@ -7,7 +7,7 @@ use planscope_core::run::{Index, Relation, RelationKind};
 use super::catalog::{Entry, Kind};
 use super::database::Database;
 use super::size;
-use crate::sql::tokens;
+use crate::sql::code;
 
 /// Below this many rows no choice of index matters, and so no statistics do.
 const ROWS_WORTH_ANALYZING: u64 = 1_000;
@@ -31,13 +31,15 @@ impl Database {
         let indexes = self.catalog.indexes_on(table).map(|index| self.index(index)).collect::<Result<Vec<_>, _>>()?;
         let statistics = self.statistics(table)?;
         // Most applications never run ANALYZE, and SQLite's defaults suit that. They suit a half-analysed database less.
-        let never_analyzed =
-            statistics.is_empty() && !indexes.is_empty() && size.rows >= ROWS_WORTH_ANALYZING && self.is_analyzed()?;
+        let never_analyzed = statistics.is_empty()
+            && !indexes.is_empty()
+            && size.rows >= ROWS_WORTH_ANALYZING
+            && self.has_rows_in("sqlite_stat1")?;
         let (definition, rows, pages) = (from_word(&entry.sql, "(", 0), Some(size.rows), Some(size.pages));
         Ok(Relation { definition, indexes, rows, pages, never_analyzed, statistics, ..named })
     }
 
-    pub fn index(&self, index: &Entry) -> rusqlite::Result<Index> {
+    fn index(&self, index: &Entry) -> rusqlite::Result<Index> {
         let (definition, unique) = match index.sql.as_str() {
             "" => (format!("({})", self.key_names(&index.name)?.join(", ")), true),
             sql => (from_word(sql, "(", 0), sql.starts_with("CREATE UNIQUE")),
@@ -50,13 +52,13 @@ impl Database {
         names.query_map([index], |row| row.get(0))?.collect()
     }
 
-    pub fn is_analyzed(&self) -> rusqlite::Result<bool> {
-        Ok(self.catalog.get("sqlite_stat1").is_some()
-            && self.connection.prepare("SELECT 1 FROM sqlite_stat1")?.exists([])?)
+    pub fn has_rows_in(&self, table: &str) -> rusqlite::Result<bool> {
+        Ok(self.catalog.get(table).is_some()
+            && self.connection.prepare(&format!("SELECT 1 FROM {table}"))?.exists([])?)
     }
 
     /// The rows that ANALYZE saw, and the distinct values of each index's leading columns.
-    fn statistics(&self, table: &str) -> rusqlite::Result<BTreeMap<String, f64>> {
+    pub fn statistics(&self, table: &str) -> rusqlite::Result<BTreeMap<String, f64>> {
         let mut statistics = BTreeMap::new();
         if self.catalog.get("sqlite_stat1").is_none() {
             return Ok(statistics);
@@ -84,10 +86,8 @@ impl Database {
 
 /// The SQL from the first `word` on, less `skipped` tokens, on one line and without comments.
 fn from_word(sql: &str, word: &str, skipped: usize) -> String {
-    let Ok(tokens) = tokens("sqlite", sql) else { return sql.to_owned() };
-    let code = tokens.iter().filter(|token| !token.is_comment());
     let (mut text, mut end) = (String::new(), None);
-    for token in code.skip_while(|token| !token.text.eq_ignore_ascii_case(word)).skip(skipped) {
+    for token in code("sqlite", sql).iter().skip_while(|token| !token.text.eq_ignore_ascii_case(word)).skip(skipped) {
         let is_apart = end.is_some_and(|end| end < token.start) || text.ends_with(',');
         if is_apart && !text.ends_with('(') && !matches!(token.text, ")" | ",") {
             text.push(' ');

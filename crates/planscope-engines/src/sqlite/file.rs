@@ -50,6 +50,11 @@ pub fn open_in_memory() -> rusqlite::Result<Connection> {
     connect(Path::new(":memory:"), OpenFlags::SQLITE_OPEN_READ_WRITE, true)
 }
 
+/// A database in the temporary folder, whose file has no name.
+pub fn open_temporary() -> rusqlite::Result<Connection> {
+    connect(Path::new(""), OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE, true)
+}
+
 pub fn open(path: &Path, permission: Permission) -> rusqlite::Result<(Connection, Option<Unlocked>)> {
     let connection = open_locked(path, permission)?;
     let is_wal_reader = permission == Permission::ReadOnly && vfs::header_says_wal(&connection);

@@ -36,8 +36,7 @@ pub struct Seen {
     pub is_random: bool,
     /// Why something was denied.
     pub denied: Option<&'static str>,
-    /// Each index that would be created, with its table.
-    pub new_indexes: Vec<(String, String)>,
+
     asked: bool,
     ticks: u64,
 }
@@ -47,6 +46,7 @@ struct State {
     /// Absent while planscope's own statements run.
     scope: Option<Scope>,
     deadline: Option<Instant>,
+    step_limit: Option<u64>,
     seen: Seen,
 }
 
@@ -63,10 +63,16 @@ impl Guard {
         Ok(guard)
     }
 
-    /// Runs `job` within `scope` and `timeout`.
-    pub fn run<T>(&self, scope: Scope, timeout: Option<Duration>, job: impl FnOnce() -> T) -> (T, Seen) {
+    /// Runs `job` within `scope` and the limits.
+    pub fn run<T>(
+        &self,
+        scope: Scope,
+        timeout: Option<Duration>,
+        step_limit: Option<u64>,
+        job: impl FnOnce() -> T,
+    ) -> (T, Seen) {
         let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-        *self.state() = State { scope: Some(scope), deadline, seen: Seen::default() };
+        *self.state() = State { scope: Some(scope), deadline, step_limit, seen: Seen::default() };
         let result = job();
         (result, std::mem::take(&mut *self.state()).seen)
     }
@@ -88,7 +94,8 @@ impl Seen {
 impl State {
     fn tick(&mut self) -> bool {
         self.seen.ticks += 1;
-        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        self.step_limit.is_some_and(|limit| self.seen.ticks * u64::from(STEPS_PER_TICK) > limit)
+            || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
     fn authorize(&mut self, action: AuthAction) -> Authorization {
@@ -118,9 +125,7 @@ impl State {
             }
             AuthAction::Transaction { .. } | AuthAction::Savepoint { .. } => denied = Some("it controls a transaction"),
             _ if scope == Scope::Rows => denied = Some("it changes the schema or its statistics"),
-            AuthAction::CreateIndex { index_name, table_name } => {
-                seen.new_indexes.push((index_name.to_owned(), table_name.to_owned()));
-            }
+
             _ => {}
         }
         seen.denied = seen.denied.or(denied);

@@ -8,6 +8,7 @@ mod explain;
 mod file;
 mod guard;
 mod program;
+mod sandbox;
 mod settings;
 mod size;
 mod sources;
@@ -20,6 +21,7 @@ use std::path::{Path, PathBuf};
 use planscope_core::run::Relation;
 use planscope_core::{Plan, Statement};
 
+use crate::sandbox::{Needs, Sandbox};
 use crate::{Error, Fetched, Inspection, Options, Permission, Platform, Read, Readiness, Result, Session};
 use database::Database;
 use file::Unlocked;
@@ -104,6 +106,10 @@ impl Session for Sqlite {
     fn script(&mut self, sql: &str) -> Result<()> {
         self.require(Permission::Own, "planscope runs scripts only on a database that it made")?;
         self.current(|database| database.checked(database.connection.execute_batch(sql)))
+    }
+
+    fn sandbox(self: Box<Self>, needs: Needs) -> Result<Box<dyn Sandbox>> {
+        Ok(Box::new(sandbox::Replica::of(*self, needs)?))
     }
 
     fn settings(&mut self) -> Result<BTreeMap<String, String>> {

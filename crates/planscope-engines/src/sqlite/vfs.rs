@@ -87,7 +87,7 @@ unsafe extern "C" fn open(
         let Some(open) = (*vfs.cast::<Shim<ffi::sqlite3_vfs>>()).original.xOpen else { return ffi::SQLITE_CANTOPEN };
         let code = open(vfs, name, file, flags, out_flags);
         if code == ffi::SQLITE_OK
-            && flags & ffi::SQLITE_OPEN_MAIN_DB != 0
+            && flags & (ffi::SQLITE_OPEN_MAIN_DB | ffi::SQLITE_OPEN_TEMP_DB) != 0
             && let Some(methods) = (*file).pMethods.as_ref()
         {
             (*file).pMethods = ptr::from_ref(shim_of(methods)).cast();

@@ -1,5 +1,6 @@
 //! What each report says, as a [`Document`](crate::document::Document) that text and Markdown both draw.
 
+pub mod advice;
 pub mod comparison;
 pub mod history;
 pub mod plan;
@@ -8,6 +9,7 @@ pub mod query;
 pub mod run;
 pub mod sweep;
 pub mod track;
+pub mod whatif;
 
 use crate::Style;
 use crate::text::SECTION_INDENT;

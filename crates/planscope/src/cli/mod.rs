@@ -1,6 +1,7 @@
 //! The command line: one file for each command, none with logic of its own.
 
 mod accept;
+mod advise;
 mod check;
 mod collect;
 mod compare;
@@ -17,6 +18,7 @@ mod show_plan;
 mod sweep;
 mod terminal;
 mod thresholds;
+mod whatif;
 
 use std::ffi::OsString;
 
@@ -54,6 +56,8 @@ enum Command {
     Compare(compare::Args),
     Explain(explain::Args),
     Diff(diff::Args),
+    Whatif(whatif::Args),
+    Advise(advise::Args),
     Init(init::Args),
     Accept(accept::Args),
     Check(check::Args),
@@ -109,6 +113,8 @@ impl Command {
             Self::Compare(args) => args.run(),
             Self::Explain(args) => args.run(),
             Self::Diff(args) => args.run(),
+            Self::Whatif(args) => args.run(),
+            Self::Advise(args) => args.run(),
             Self::Init(args) => args.run(),
             Self::Accept(args) => args.run(),
             Self::Check(args) => args.run(),

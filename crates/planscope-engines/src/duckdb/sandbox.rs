@@ -1,0 +1,81 @@
+//! Tries indexes out on a temporary copy of the file.
+
+use std::fs;
+use std::path::Path;
+
+use planscope_core::Statement;
+use planscope_core::whatif::Method;
+use tempfile::TempDir;
+
+use super::text::quoted_text;
+use super::{DuckDb, single_text};
+use crate::sandbox::{CreateIndex, NewIndex, Sandbox, Table};
+use crate::sql::quoted;
+use crate::{Error, Options, Permission, Result, Session};
+
+pub struct Replica {
+    // Before its folder, so that it is closed first.
+    session: DuckDb,
+    _folder: TempDir,
+}
+
+impl Replica {
+    /// The caller's session holds the file's lock meanwhile, which keeps writers away.
+    pub fn of(file: &Path, options: &Options) -> Result<Self> {
+        let failed =
+            |error| Error::Open(format!("cannot copy {}: {error}. Point TMPDIR at a disk with room", file.display()));
+        let folder = TempDir::with_prefix("planscope-clone-").map_err(failed)?;
+        // Queries may name the database, which is named after its file.
+        let clone = folder.path().join(file.file_name().unwrap_or_default());
+        let log = |database: &Path| database.with_added_extension("wal");
+        // Not `fs::copy`, which would make the clone of a read-only file read-only.
+        let copy = |from: &Path, to: &Path| std::io::copy(&mut fs::File::open(from)?, &mut fs::File::create(to)?);
+        copy(file, &clone).map_err(failed)?;
+        if log(file).exists() {
+            copy(&log(file), &log(&clone)).map_err(failed)?;
+        }
+        options.interrupt.check()?;
+        let session = DuckDb::open(&clone, &Options { permission: Permission::Write, ..options.clone() })?;
+        // Where an open file can lose its name, not even a killed process leaves the data behind.
+        _ = fs::remove_file(&clone);
+        Ok(Self { session, _folder: folder })
+    }
+
+    fn index_bytes(&mut self) -> Result<Option<u64>> {
+        let sql = "SELECT (memory_usage_bytes + temporary_storage_bytes)::VARCHAR FROM duckdb_memory() WHERE tag = 'ART_INDEX'";
+        Ok(single_text(&mut self.session.connection, sql)?.parse().ok())
+    }
+}
+
+impl Sandbox for Replica {
+    fn method(&self) -> Method {
+        Method::Clone
+    }
+
+    fn session(&mut self) -> &mut dyn Session {
+        &mut self.session
+    }
+
+    fn table(&mut self, name: &str) -> Result<Table> {
+        let listed =
+            self.session.connection.texts(&format!("SELECT name FROM pragma_table_info({})", quoted_text(name)))?;
+        let used = self.session.inspect(&Statement::new(format!("SELECT * FROM {name}")))?.relations;
+        let [key] =
+            used.try_into().map_err(|_| Error::Statement(format!("{name} cannot have an index. Name a table")))?;
+        Ok(Table { key, columns: listed.into_iter().map(|[column]| column).collect() })
+    }
+
+    fn create_index(&mut self, index: &CreateIndex) -> Result<NewIndex> {
+        let before = self.index_bytes()?;
+        self.session.write(&Statement::new(index.sql()))?;
+        let bytes = self.index_bytes()?.zip(before).and_then(|(after, before)| after.checked_sub(before));
+        Ok(NewIndex { name: index.name.clone(), bytes: bytes.filter(|&bytes| bytes > 0), ..NewIndex::default() })
+    }
+
+    fn drop_index(&mut self, name: &str) -> Result<()> {
+        let sql =
+            format!("SELECT schema_name FROM duckdb_indexes() WHERE lower(index_name) = lower({})", quoted_text(name));
+        let schema = self.session.connection.texts(&sql)?.pop().map_or("main".into(), |[schema]| schema);
+        self.session.write(&Statement::new(format!("DROP INDEX {}.{}", quoted(&schema), quoted(name)))).map(drop)
+    }
+}
