@@ -1,10 +1,10 @@
-//! What the fingerprints of DuckDB, DataFusion, Spark and ClickHouse plans must and must not depend on.
+//! What each dialect's fingerprints must and must not depend on, and what its reader must refuse.
 
 use std::path::Path;
 
 use planscope_core::{Fingerprints, Plan, ReadError, read};
 
-use crate::readers::text_of;
+use crate::readers::{all_fixtures, text_of};
 
 fn text(file: &str) -> String {
     text_of(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/plans").join(file))
@@ -29,6 +29,11 @@ fn one_plan_has_the_same_fingerprints_in_every_format() {
         ("datafusion/tpch-q06.indent.txt", "datafusion/tpch-q06.indent-table.txt"),
         ("datafusion/tpch-q06.indent.txt", "datafusion/tpch-q06.analyze.txt"),
         ("clickhouse/tpch-q06.actions.json", "clickhouse/tpch-q06.legacy-actions.txt"),
+        ("trino/anti-joins.plain.txt", "trino/anti-joins.plain.json"),
+        ("mysql/tpch-q20.tree.txt", "mysql/tpch-q20.v2.json"),
+        ("mariadb/tpch-q06.plain.json", "mariadb/tpch-q06.analyze.json"),
+        ("snowflake/join.plain.txt", "snowflake/join.plain.json"),
+        ("snowflake/join.plain.txt", "snowflake/join.table.txt"),
     ] {
         assert_eq!(plan(one).fingerprints(), plan(other).fingerprints(), "{one} and {other}");
     }
@@ -46,6 +51,15 @@ fn generated_ids_paths_and_statistics_reach_no_fingerprint() {
         ("spark/extra-06.final.txt", "#", "#9"),
         ("spark/pruning-and-reuse.txt", "plan_id=40", "plan_id=7"),
         ("clickhouse/tpch-q06.actions.json", "__table1", "__table5"),
+        ("athena/partitions.txt", "[2024-01-03]", "[2024-01-03], [2024-01-04]"),
+        ("athena/partitions.txt", "line_0", "line_44"),
+        ("databend/anti-joins.plain.txt", "25 (#25)", "31 (#31)"),
+        ("doris/fragments.txt", "[#3]", "[#13]"),
+        ("mysql/tpch-q20.tree.txt", "#4", "#7"),
+        ("sqlserver/lookup-and-hash-join.sqlplan", "Expr1004", "Expr1011"),
+        ("sqlserver/lookup-and-hash-join.sqlplan", "A1B2C3D4", "0F0F0F0F"),
+        ("synapse/broadcast-join.xml", "TEMP_ID_7", "TEMP_ID_812"),
+        ("bigquery/join.json", "$40", "$77"),
     ] {
         let text = text(file);
         assert!(text.contains(from), "{file} has no {from}");
@@ -61,6 +75,14 @@ fn a_bare_value_is_fingerprinted_and_can_be_masked() {
         ("spark/tpch-q19.plain.txt", "Brand#12", "Brand#55"),
         ("spark/tpch-q19.plain.txt", "DELIVER IN PERSON", "NONE"),
         ("databricks/photon.txt", "dark red", "blue"),
+        ("athena/partitions.txt", "NZ", "Lima"),
+        ("presto/self-join.plain.txt", "ASIA", "Lima"),
+        ("mysql/tpch-q20.tree.txt", "CANADA", "Lima"),
+        ("sqlserver/lookup-and-hash-join.sqlplan", "Oslo", "Lima"),
+        ("synapse/broadcast-join.xml", "Oslo", "Lima"),
+        ("snowflake/join.plain.txt", "Oslo", "Lima"),
+        ("bigquery/join.json", "Oslo", "Lima"),
+        ("doris/shape.txt", "Oslo", "Lima"),
     ] {
         let (before, after) = (fingerprints(&text(file)), fingerprints(&text(file).replace(from, to)));
         assert_ne!(before.logical, after.logical, "{file}: {from}");
@@ -107,4 +129,58 @@ fn clickhouse_clients_framing_changes_nothing() {
 #[test]
 fn duckdb_without_a_profile_is_an_engine_error() {
     assert!(matches!(read::plan(r#"{ "result": "error" }"#, None), Err(ReadError::EngineError(_))));
+}
+
+#[test]
+fn a_bigquery_job_does_not_say_who_ran_it() {
+    let plan = plan("bigquery/join.json");
+    assert!(!serde_json::to_string(&plan).unwrap().contains("example.com"));
+    assert_eq!(read::plan(&plan.raw, None).unwrap(), plan);
+}
+
+#[test]
+fn a_plan_that_lost_a_table_to_a_cut_is_refused() {
+    let tables = |plan: &Plan| plan.nodes().filter(|node| node.table.is_some()).count();
+    for name in [
+        "trino/anti-joins.plain.txt",
+        "presto/self-join.plain.txt",
+        "databend/anti-joins.plain.txt",
+        "doris/fragments.txt",
+        "doris/shape.txt",
+        "singlestore/joins.txt",
+        "snowflake/join.plain.txt",
+    ] {
+        let (text, whole) = (text(name), tables(&plan(name)));
+        for (end, _) in text.match_indices('\n') {
+            let cut = read::plan(&text[..end], None);
+            assert!(cut.is_err() || cut.is_ok_and(|plan| tables(&plan) == whole), "{name} cut at {end}");
+        }
+    }
+}
+
+#[test]
+fn an_engines_error_is_quoted() {
+    for error in [
+        "Query 20240101_000000_00001_abcde failed: line 1:15: Table 'hive.shop.t' does not exist",
+        "ERROR 1146 (42S02): Table 'shop.t' doesn't exist",
+        r#"{"kind": "bigquery#job", "status": {"errorResult": {"message": "Not found: Table shop.t"}}}"#,
+    ] {
+        assert!(matches!(read::plan(error, None), Err(ReadError::EngineError(text)) if text.contains("shop.t")));
+    }
+}
+
+#[test]
+fn no_damage_makes_a_reader_panic() {
+    const MARKS: [&str; 12] = ["", "'", "\"", "(", ")", "[", "]", "é", "\n", ".", ":", " "];
+    let mut survivors = 0;
+    for file in all_fixtures() {
+        let text = text_of(&file);
+        let places: Vec<_> = text.char_indices().map(|(at, _)| at).collect();
+        // Twenty-four places in each file keep the test quick.
+        for (round, pair) in places.windows(2).step_by(places.len() / 24 + 1).enumerate() {
+            let damaged = [&text[..pair[0]], MARKS[round % MARKS.len()], &text[pair[1]..]].concat();
+            survivors += usize::from(read::plans(&damaged, None).is_ok());
+        }
+    }
+    assert!(survivors > 1000, "most damage is harmless, so the readers must have run");
 }

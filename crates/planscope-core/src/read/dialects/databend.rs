@@ -2,7 +2,7 @@
 
 use super::Dialect;
 use crate::expr::{Kind, Token, conjuncts, enclosed, split_list};
-use crate::plan::{Actual, JoinMethod};
+use crate::plan::{Actual, JoinMethod, Role};
 use crate::read::fill::{join_type, require_inputs, require_tables, rewrite, unbracketed, without_serial};
 use crate::read::indented::{Line, margin, outline};
 use crate::read::{ReadError, Source, fragments, numbers};
@@ -83,8 +83,11 @@ fn read(text: &str) -> Result<Vec<Plan>, ReadError> {
         .iter()
         .filter(|line| !line.children.is_empty() || op(name(line.text)) != Op::Other)
     {
-        // A DELETE's heading stands on a line of its own, above its plan.
+        // The heading of a DELETE or a MERGE stands on lines of its own, above the plan.
         match trees.last_mut().filter(|last| last.op == Op::Modify && last.children.is_empty()) {
+            Some(heading) if !is_operator(line.text) => {
+                heading.set_table(line.text.trim_start_matches("target_table:"))
+            }
             Some(heading) => heading.children.push(node(line)),
             None => trees.push(node(line)),
         }
@@ -93,6 +96,10 @@ fn read(text: &str) -> Result<Vec<Plan>, ReadError> {
     root.iter().try_for_each(require_inputs)?;
     root.iter().try_for_each(require_tables)?;
     Ok(root.into_iter().map(|root| Plan::new("databend", root)).collect())
+}
+
+fn is_operator(line: &str) -> bool {
+    line.starts_with(char::is_uppercase) && !line.starts_with("CTE ")
 }
 
 fn name(head: &str) -> &str {
@@ -115,8 +122,7 @@ fn node(line: &Line) -> Node {
         _ => {}
     }
 
-    let (mut inputs, properties): (Vec<_>, Vec<_>) =
-        line.children.iter().partition(|line| line.text.starts_with(char::is_uppercase));
+    let (mut inputs, properties): (Vec<_>, Vec<_>) = line.children.iter().partition(|line| is_operator(line.text));
     // The build side is printed first, yet the join's type counts the probe side as its left.
     inputs.sort_by_key(|input| input.text.ends_with("(Build)") || input.text == "Build");
     node.children = inputs.into_iter().map(self::node).collect();
@@ -126,7 +132,7 @@ fn node(line: &Line) -> Node {
         .map(|(key, value)| (key, value.trim()))
         .collect();
     for (key, value) in &properties {
-        read_property(&mut node, key, value);
+        read_property(&mut node, key, &double_apostrophes(value));
     }
     let property = |wanted| properties.iter().find(|(key, _)| *key == wanted).map(|(_, value)| *value);
     if node.op == Op::Join {
@@ -140,6 +146,12 @@ fn node(line: &Line) -> Node {
             "Join" => None,
             _ => Some(JoinMethod::Range),
         };
+    }
+    // Older versions give a CTE two inputs: its own query, and the one that reads it.
+    if node.op == Op::Cte && node.children.len() == 2 {
+        let definition = node.children.remove(0).under(Op::Cte, name);
+        node.children.push(Node { role: Some(Role::InitPlan), ..definition });
+        node.op = Op::Output;
     }
     // A figure that is zero is left out.
     if property("cpu time").or(property("output rows")).is_some() {
@@ -190,18 +202,31 @@ fn read_property(node: &mut Node, key: &str, value: &str) {
     }
 }
 
+/// A quote inside a value is not escaped. One between two letters cannot be a value's end.
+fn double_apostrophes(text: &str) -> String {
+    let mut written = String::with_capacity(text.len());
+    for part in text.split_inclusive('\'') {
+        let follows_apostrophe = written.strip_suffix('\'').is_some_and(|rest| rest.ends_with(char::is_alphanumeric));
+        if follows_apostrophe && part.starts_with(char::is_alphanumeric) {
+            written.push('\'');
+        }
+        written.push_str(part);
+    }
+    written
+}
+
 /// The conditions in a list, out of the `is_true` and `and_filters` that wrap them.
 fn conditions(list: &str) -> Vec<String> {
-    fn arguments<'a>(function: &str, text: &'a str) -> Vec<&'a str> {
-        match text.strip_prefix(function).filter(|call| call.starts_with('(')).and_then(enclosed) {
-            Some((arguments, "")) => split_list(arguments),
-            _ => vec![text],
+    let items = items(list);
+    let (mut found, mut pending): (Vec<_>, Vec<_>) = (Vec::new(), items.iter().rev().map(String::as_str).collect());
+    while let Some(term) = pending.pop() {
+        let is_wrapped = term.starts_with("is_true(") || term.starts_with("and_filters(");
+        match is_wrapped.then(|| enclosed(term)).flatten() {
+            Some((arguments, "")) => pending.extend(split_list(arguments).into_iter().rev()),
+            _ => found.extend(conjuncts(term)),
         }
     }
-    let items = items(list);
-    let terms =
-        items.iter().flat_map(|item| arguments("is_true", item)).flat_map(|item| arguments("and_filters", item));
-    terms.flat_map(|term| arguments("is_true", term)).flat_map(conjuncts).collect()
+    found
 }
 
 /// The items of a list, without the numbers of their columns.

@@ -53,13 +53,17 @@ fn read(source: &Source) -> Result<Vec<Plan>, ReadError> {
         Source::Xml(_) => Vec::new(),
     };
     let Some(mut root) = fragments::sequence(steps) else { return Ok(Vec::new()) };
-    require_inputs(&root)?;
     root.for_each_mut(|node| {
+        // Text gives a shared clause's plan only once.
+        if node.op == Op::Cte && node.children.is_empty() {
+            node.op = Op::CteScan;
+        }
         // The first input is the one that is hashed.
         if let (Op::Join, Some(build)) = (node.op, node.children.first_mut()) {
             build.role = Some(Role::Inner);
         }
     });
+    require_inputs(&root)?;
     Ok(vec![Plan::new("snowflake", root)])
 }
 

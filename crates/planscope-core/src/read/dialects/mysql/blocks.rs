@@ -91,6 +91,9 @@ impl Parts {
 
         let keys: Vec<_> = words("used_key_parts").zip(words("ref")).collect();
         let mut input = scan(name, text("access_type").unwrap_or_default(), text("key"), &keys);
+        if is_set("table_function") {
+            (input.op, input.alias) = (Op::Function, input.table.take());
+        }
         input.covering = is_set("using_index") || is_set("using_index_for_group_by");
         input.filters =
             ["index_condition", "attached_condition"].into_iter().filter_map(text).flat_map(conditions).collect();
@@ -152,6 +155,7 @@ impl Parts {
 }
 
 fn operator(op: Op, key: &str, value: &Value) -> Result<Option<Node>, ReadError> {
+    let is_set = |key| value.get(key).as_bool() == Some(true);
     if let Some(arms) = value.get("query_specifications").as_array() {
         // MariaDB has one key for every set operation, and names the operation in its later arms.
         let op = match arms.last().and_then(|arm| arm.get("query_block").get("operation").as_str()) {
@@ -160,10 +164,11 @@ fn operator(op: Op, key: &str, value: &Value) -> Result<Option<Node>, ReadError>
             _ => op,
         };
         let children = arms.iter().filter_map(|arm| tree(arm).transpose()).collect::<Result<_, _>>()?;
-        return Ok(Some(Node { children, ..Node::new(op, key) }));
+        let result = Node { children, ..Node::new(op, key) };
+        return Ok(Some(if is_set("using_filesort") { result.under(Op::Sort, "filesort") } else { result }));
     }
     let Some(mut input) = tree(value)? else { return Ok(None) };
-    let is_set = |key| value.get(key).as_bool() == Some(true);
+
     if is_set("using_temporary_table") && op != Op::Materialize {
         let reason = match key {
             "ordering_operation" => "ORDER BY",

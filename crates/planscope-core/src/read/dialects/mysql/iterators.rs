@@ -9,9 +9,13 @@ use crate::read::json::{self, Value};
 use crate::read::{ReadError, numbers};
 use crate::{Node, Op, Plan};
 
+/// What MySQL prints for an UPDATE or DELETE of one table.
+const NO_TREE: &str = "<not executable by iterator executor>";
+
 pub fn recognises(text: &str) -> bool {
     // PostgreSQL puts two spaces after its arrow.
-    let is_operator = |line: &str| arrow(line).is_some_and(|(_, text)| text.starts_with(char::is_uppercase));
+    let is_operator =
+        |line: &str| arrow(line).is_some_and(|(_, text)| text.starts_with(char::is_uppercase) || text == NO_TREE);
     text.lines().filter(|line| !line.trim().is_empty()).take(2).any(|line| is_operator(line) && !line.starts_with("  "))
 }
 
@@ -38,7 +42,7 @@ pub fn read_text(text: &str) -> Result<Vec<Plan>, ReadError> {
             None => roots.push(top),
         }
     }
-    roots.into_iter().map(finish).map(|plan| require_inputs(&plan.root).map(|()| plan)).collect()
+    roots.into_iter().map(finish).collect()
 }
 
 /// Reads `Table scan on t  (cost=1..2.5 rows=9) (actual time=0.1..0.2 rows=9 loops=1)`.
@@ -70,15 +74,15 @@ fn totals(rows: Option<f64>, milliseconds: Option<f64>, loops: f64) -> Actual {
     Actual { rows: (rows.unwrap_or(0.0) * loops).round(), loops: Some(loops), own_time_ms, ..Actual::default() }
 }
 
-/// The first operator. Before 9.2 it is the document itself.
+/// The first operator.  In older versions it is the document itself.
 pub fn top<'a>(document: &'a Value<'a>) -> Option<&'a Value<'a>> {
-    let is_whole = document.get("query").is_string() || document.get("access_type").is_string();
+    let is_whole = ["query", "query_type", "access_type"].into_iter().any(|key| document.get(key).is_string());
     [document.get("query_plan"), document].into_iter().find(|top| is_whole && top.get("operation").is_string())
 }
 
-pub fn read_json(document: &Value) -> Option<Plan> {
+pub fn read_json(document: &Value) -> Result<Option<Plan>, ReadError> {
     let sql = document.get("query").as_str().map(str::to_owned);
-    Some(Plan { sql, ..finish(json_node(top(document)?)) })
+    top(document).map(|top| Ok(Plan { sql, ..finish(json_node(top))? })).transpose()
 }
 
 fn json_node(value: &Value) -> Node {
@@ -106,7 +110,11 @@ fn json_node(value: &Value) -> Node {
     }
 }
 
-fn finish(mut root: Node) -> Plan {
+fn finish(mut root: Node) -> Result<Plan, ReadError> {
+    if root.name == NO_TREE {
+        return Err(ReadError::NoPlan("MySQL prints no tree for this statement. Use EXPLAIN FORMAT=TRADITIONAL"));
+    }
+    require_inputs(&root)?;
     root.for_each_mut(|node| {
         if node.op == Op::Scan && node.table.is_none() {
             merge_indexes(node);
@@ -114,13 +122,14 @@ fn finish(mut root: Node) -> Plan {
         settle_source(node);
     });
     subtract_child_times(&mut root);
-    Plan::new("mysql", root)
+    Ok(Plan::new("mysql", root))
 }
 
 /// An index merge reads one table, through the row ids that its inputs find.
 fn merge_indexes(merge: &mut Node) {
     let scan = merge.walk().find(|node| node.table.is_some());
     (merge.table, merge.alias) = scan.map(|scan| (scan.table.clone(), scan.alias.clone())).unwrap_or_default();
+    merge.index = Some(merge.walk().filter_map(|probe| probe.index.as_deref()).collect::<Vec<_>>().join(","));
     merge.access = Some(Access::Search);
     for input in &mut merge.children {
         input.for_each_mut(|probe| probe.op = if probe.op == Op::Scan { Op::IndexProbe } else { probe.op });

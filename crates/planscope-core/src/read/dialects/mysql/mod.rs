@@ -25,7 +25,7 @@ pub const DIALECT: Dialect = Dialect {
     },
     read: |source| match source {
         Source::Json(value) if value.get("query_block").is_object() => blocks::read(value).map(Vec::from_iter),
-        Source::Json(value) => Ok(Vec::from_iter(iterators::read_json(value))),
+        Source::Json(value) => iterators::read_json(value).map(Vec::from_iter),
         Source::Table(table) => traditional::read(table).map(Vec::from_iter),
         Source::Text(text) => iterators::read_text(text),
         Source::Xml(_) => Ok(Vec::new()),

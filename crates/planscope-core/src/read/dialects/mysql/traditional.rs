@@ -1,6 +1,6 @@
 //! The traditional table: a row for each loop, under the id of its SELECT.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::select::{Loop, Measured, nest, scan, through_temporary_table};
 use crate::plan::{JoinType, Role};
@@ -23,6 +23,7 @@ pub fn read(table: &Table) -> Result<Option<Plan>, ReadError> {
     let mut positions = HashMap::new();
     // The first SELECT of each set operation, by the ids of the others.
     let mut firsts = HashMap::new();
+    let mut sorted = HashSet::new();
     for row in &table.rows {
         let cell = |column| table.cell(row, column);
         let Some(kind) = cell("select_type") else { continue };
@@ -31,6 +32,7 @@ pub fn read(table: &Table) -> Result<Option<Plan>, ReadError> {
                 cell("table").unwrap_or_default().split(|c: char| !c.is_ascii_digit()).filter(|id| !id.is_empty());
             let first = ids.next().unwrap_or_default();
             firsts.extend(ids.map(|id| (id, first)));
+            sorted.extend(cell("Extra").filter(|extra| extra.contains("Using filesort")).map(|_| first));
             continue;
         }
         let id = cell("id").unwrap_or_default();
@@ -64,6 +66,9 @@ pub fn read(table: &Table) -> Result<Option<Plan>, ReadError> {
         placed.insert(id, trees.len());
         roles.push(kind);
         trees.push((id.to_owned(), tree));
+    }
+    for (_, tree) in trees.iter_mut().filter(|(id, _)| sorted.contains(id.as_str())) {
+        *tree = std::mem::take(tree).under(Op::Sort, "filesort");
     }
     for ((_, tree), kind) in trees.iter_mut().zip(roles).filter(|(_, kind)| kind.contains("SUBQUERY")) {
         let correlated = kind != "SUBQUERY";
@@ -108,6 +113,8 @@ impl Select<'_> {
         let result = ["<derived", "<subquery"].iter().find_map(|start| table.strip_prefix(start)?.strip_suffix('>'));
         if note("Recursive").is_some() {
             (input.op, input.alias) = (Op::CteScan, input.table.take());
+        } else if note("Table function").is_some() {
+            (input.op, input.alias) = (Op::Function, input.table.take());
         } else if kind != "RECURSIVE UNION" {
             input.children.extend(result.map(fragments::link));
         }

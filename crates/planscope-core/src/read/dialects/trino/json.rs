@@ -58,7 +58,7 @@ fn node(value: &Value) -> Node {
         node.estimate.rows = json::number(estimate.get("outputRowCount"));
     }
     let statistics = value.get("distributedNodeStats");
-    if let Some(rows) = json::number(statistics.get("nodeOutputRows")) {
+    if let Some(rows) = numbers::count(&json::text(statistics.get("nodeOutputRows"))) {
         let own_time_ms = statistics.get("nodeCpuTime").as_str().and_then(numbers::milliseconds);
         node.actual = Some(Actual { rows, own_time_ms, ..Actual::default() });
     }
