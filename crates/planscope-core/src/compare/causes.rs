@@ -21,24 +21,43 @@ const SAMPLING_NOISE: f64 = 1.5;
 /// Causes of one kind that are spelled out.
 const CAUSES_OF_A_KIND: usize = 4;
 
-/// The differences between two runs: those that surely touch the query, and those that merely might.
+/// How likely a difference between two runs is to be why a query changed. Only the likeliest found are named.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Odds {
+    /// An index that neither plan uses. It may still have told the planner that a column is unique.
+    Remote,
+    /// Statistics that moved, which they also do whenever the data or the schema does.
+    Last,
+    /// A table altered where the query does not seem to look, or a setting beside a better explanation.
+    Possible,
+    /// A slight change in the data.
+    Likely,
+    /// A table analysed for the first time.
+    Probable,
+    Sure,
+}
+
 #[derive(Default)]
 struct Suspects {
-    sure: Vec<Cause>,
-    possible: Vec<Cause>,
+    found: Vec<(Odds, Cause)>,
+    lost_its_index: bool,
 }
 
 impl Suspects {
-    fn add(&mut self, is_sure: bool, kind: CauseKind, message: String) {
-        if is_sure { &mut self.sure } else { &mut self.possible }.push(Cause { kind, message });
+    fn add(&mut self, odds: Odds, kind: CauseKind, message: impl Into<String>) {
+        self.found.push((odds, Cause { kind, message: message.into() }));
     }
+}
+
+fn sure_if(is_sure: bool, otherwise: Odds) -> Odds {
+    if is_sure { Odds::Sure } else { otherwise }
 }
 
 /// Why a query changed. `views` are its aligned plans, which a query that now fails does not have.
 pub(super) fn of(facts: Pair<Facts>, views: Option<Pair<&View>>, compared: &QueryComparison) -> Vec<Cause> {
     let mut suspects = Suspects::default();
     if let Some(message) = statement(facts) {
-        suspects.add(true, CauseKind::Query, message.to_owned());
+        suspects.add(Odds::Sure, CauseKind::Query, message);
     }
     let usage = views.map(|views| views.map(Usage::of)).unwrap_or_default();
     let names = names_in_use(facts);
@@ -47,51 +66,42 @@ pub(super) fn of(facts: Pair<Facts>, views: Option<Pair<&View>>, compared: &Quer
         definition(relations, &names, &mut suspects);
         size(relations, &mut suspects);
     }
-    let lost_its_index =
-        suspects.sure.iter().any(|cause| cause.kind == CauseKind::Schema && cause.message.contains(" was dropped"));
-    environment(facts, !lost_its_index, &mut suspects);
-
-    let mut causes = suspects.sure;
-    if causes.is_empty()
-        && let Some(views) = views
-    {
-        causes = least_unlikely(facts, views, compared, suspects.possible);
+    environment(facts, &mut suspects);
+    if let Some(views) = views.filter(|_| relations(facts).next().is_some()) {
+        by_effect(facts, views, compared, &mut suspects);
     }
+
+    let best = suspects.found.iter().map(|(odds, _)| *odds).max().filter(|_| views.is_some()).unwrap_or(Odds::Sure);
+    let mut causes: Vec<_> =
+        suspects.found.into_iter().filter(|(odds, _)| *odds == best).map(|(_, cause)| cause).collect();
     causes.sort_by_key(|cause| cause.kind as u8);
     causes.chunk_by(|a, b| a.kind == b.kind).flat_map(abridged).collect()
 }
 
-/// What to name when nothing surely touches the query.
-fn least_unlikely(
-    facts: Pair<Facts>,
-    views: Pair<&View>,
-    compared: &QueryComparison,
-    possible: Vec<Cause>,
-) -> Vec<Cause> {
-    let (data, other): (Vec<_>, Vec<_>) = possible.into_iter().partition(|cause| cause.kind == CauseKind::Data);
-    let is_of_plan = |kind| {
-        !matches!(
-            kind,
-            ChangeKind::MoreWork | ChangeKind::LessWork | ChangeKind::SpillIntroduced | ChangeKind::SpillRemoved
-        )
-    };
-    let is_same_plan = !compared.changes.iter().any(|change| is_of_plan(change.kind));
-    let did_other_work = is_same_plan && compared.work.is_some() && compared.verdict != Verdict::Changed;
-    let is_described = relations(facts).next().is_some();
-    let one = |kind, message: &str| vec![Cause { kind, message: message.to_owned() }];
-
-    if let Some(analysis) = analysis(facts).filter(|_| !did_other_work) {
-        one(CauseKind::Statistics, &analysis)
-    } else if !data.is_empty() {
-        data
-    } else if did_other_work && is_described && (other.is_empty() || results_differ(facts)) {
-        one(CauseKind::Data, "the tables have as many rows as before, so their values or their layout changed")
-    } else if !other.is_empty() && !results_differ(facts) {
-        other
-    } else if is_described && let Some(message) = statistics(facts, views) {
-        one(CauseKind::Statistics, &message)
-    } else {
-        other
+/// The causes that show only in what they do to the query: other values in the tables, and other statistics.
+fn by_effect(facts: Pair<Facts>, views: Pair<&View>, compared: &QueryComparison, suspects: &mut Suspects) {
+    use ChangeKind::{LessWork, MoreWork, SpillIntroduced, SpillRemoved};
+    let is_same_plan = compared
+        .changes
+        .iter()
+        .all(|change| matches!(change.kind, MoreWork | LessWork | SpillIntroduced | SpillRemoved));
+    // Statistics choose a plan, and do nothing to the work of one that stays.
+    let did_other_work = is_same_plan && compared.work.is_some();
+    if results_differ(facts) || (did_other_work && compared.verdict != Verdict::Changed) {
+        let tables: Vec<_> = relations(facts)
+            .filter(|tables| tables.after.kind == RelationKind::Table)
+            .map(|tables| &tables.after.name)
+            .collect();
+        let message = format!("the values in {} seem to have changed, though not the number of rows", list(&tables));
+        suspects.add(Odds::Last, CauseKind::Data, message);
+    }
+    if did_other_work {
+        return;
+    }
+    if let Some(message) = analysis(facts) {
+        suspects.add(Odds::Probable, CauseKind::Statistics, message);
+    } else if let Some(message) = statistics(facts, views) {
+        suspects.add(Odds::Last, CauseKind::Statistics, message);
     }
 }
 
@@ -153,11 +163,12 @@ fn indexes(tables: Pair<&Relation>, usage: &Pair<Usage>, suspects: &mut Suspects
             Some(at) => format!("index {name} was renamed to {}", created.remove(at).name),
             None => format!("index {name} was dropped"),
         };
-        suspects.add(is_used, CauseKind::Schema, message);
+        suspects.lost_its_index |= is_used && same.is_none();
+        suspects.add(sure_if(is_used, Odds::Remote), CauseKind::Schema, message);
     }
     for Index { name, .. } in created {
         suspects.add(
-            usage.after.0.contains(&**name),
+            sure_if(usage.after.0.contains(&**name), Odds::Remote),
             CauseKind::Schema,
             format!("index {name} was created on {table}"),
         );
@@ -179,7 +190,7 @@ fn definition(relations: Pair<&Relation>, names: &HashSet<String>, suspects: &mu
         return;
     }
     if relations.before.kind == RelationKind::View || relations.after.kind == RelationKind::View {
-        return suspects.add(true, CauseKind::Schema, format!("view {name} was redefined"));
+        return suspects.add(Odds::Sure, CauseKind::Schema, format!("view {name} was redefined"));
     }
     let parts = definitions.map(|text| {
         let is_statement = lex(text).next().is_some_and(|first| first.is_word("CREATE"));
@@ -198,7 +209,11 @@ fn definition(relations: Pair<&Relation>, names: &HashSet<String>, suspects: &mu
         format!(": it {} {}", if parts.after.contains(part) { "now has" } else { "no longer has" }, excerpt(part))
     });
     let selects_all = names.contains("*") && parts.before.len() != parts.after.len();
-    suspects.add(telling.is_some() || selects_all, CauseKind::Schema, format!("table {name} was altered{detail}"));
+    suspects.add(
+        sure_if(telling.is_some() || selects_all, Odds::Possible),
+        CauseKind::Schema,
+        format!("table {name} was altered{detail}"),
+    );
 }
 
 fn factor(amounts: Pair<f64>) -> f64 {
@@ -221,20 +236,24 @@ fn size(tables: Pair<&Relation>, suspects: &mut Suspects) {
                 counted(amounts.after, unit)
             );
             // Pages alone also move when a table is altered or rewritten.
-            return suspects.add(unit == "row" && factor(amounts) >= LARGE_GROWTH, CauseKind::Data, message);
+            return suspects.add(
+                sure_if(unit == "row" && factor(amounts) >= LARGE_GROWTH, Odds::Likely),
+                CauseKind::Data,
+                message,
+            );
         }
     }
 }
 
 /// The engine's version and settings. No plan says which of them it depends on.
-fn environment(facts: Pair<Facts>, is_sure: bool, suspects: &mut Suspects) {
+fn environment(facts: Pair<Facts>, suspects: &mut Suspects) {
     let runs = facts.map(|facts| facts.catalog.run);
     if runs.map(|run| &run.platform).differs() {
         return;
     }
     let versions = runs.map(|run| run.engine_version.as_ref()).both().filter(Pair::differs);
     if let Some(Pair { before, after }) = versions {
-        suspects.add(true, CauseKind::Version, format!("{} went from {before} to {after}", runs.after.platform));
+        suspects.add(Odds::Sure, CauseKind::Version, format!("{} went from {before} to {after}", runs.after.platform));
     }
     for key in runs.before.settings.keys().chain(runs.after.settings.keys()).collect::<BTreeSet<_>>() {
         let values = runs.map(|run| run.settings.get(key).map(String::as_str));
@@ -246,7 +265,11 @@ fn environment(facts: Pair<Facts>, is_sure: bool, suspects: &mut Suspects) {
                 Some("") => "nothing".to_owned(),
                 value => excerpt(value.unwrap_or("its default")),
             });
-            suspects.add(is_sure, CauseKind::Settings, format!("{key} went from {before} to {after}"));
+            suspects.add(
+                sure_if(!suspects.lost_its_index, Odds::Possible),
+                CauseKind::Settings,
+                format!("{key} went from {before} to {after}"),
+            );
         }
     }
 }
@@ -284,9 +307,9 @@ fn statistics(facts: Pair<Facts>, views: Pair<&View>) -> Option<String> {
     let has_moved = |tables: &Pair<&Relation>| {
         let Pair { before, after } = tables.map(|table| &table.statistics);
         let moved = |(key, &before): (&String, &f64)| {
-            after.get(key).is_none_or(|&after| factor(Pair { before, after }) >= SAMPLING_NOISE)
+            after.get(key).is_some_and(|&after| factor(Pair { before, after }) >= SAMPLING_NOISE)
         };
-        before.len() != after.len() || before.iter().any(moved)
+        before.iter().any(moved)
     };
     let tables: Vec<_> = relations(facts).filter(has_moved).map(|tables| &tables.after.name).collect();
     (!tables.is_empty()).then(|| format!("statistics on {} changed", list(&tables)))

@@ -21,6 +21,9 @@ pub(super) struct View<'a> {
     pub twins: Vec<Option<usize>>,
     /// For each node, a number that stands for the set of paired sources whose rows flow into it; zero for none.
     pub sources: Vec<u64>,
+
+    /// How many sources' rows flow into each node.
+    pub held: Vec<usize>,
     scans_of_table: HashMap<&'a str, usize>,
 }
 
@@ -34,6 +37,10 @@ impl<'a> View<'a> {
             *scans_of_table.entry(table).or_default() += 1;
         }
         let size = flat.ids().len();
+        let mut held = vec![0; size];
+        for id in flat.ids().rev() {
+            held[id] = if flat[id].is_source() { 1 } else { flat.inputs(id).map(|input| held[input]).sum() };
+        }
         let (local, work) = (flat.ids().map(local).collect(), plan.work_by_node());
         let is_counted = plan.nodes().any(|node| node.actual.is_some());
         Self {
@@ -45,6 +52,7 @@ impl<'a> View<'a> {
             local,
             twins: vec![None; size],
             sources: vec![0; size],
+            held,
             scans_of_table,
         }
     }
@@ -65,8 +73,14 @@ impl<'a> View<'a> {
     /// How a sentence names a node. The alias is added where the table alone would not tell which scan is meant.
     pub fn name(&self, id: usize) -> String {
         let node = &self.flat[id];
-        match (&node.table, &node.alias) {
-            (Some(table), Some(alias)) if self.scans_of(table) > 1 => format!("{table} ({alias})"),
+        let names = |side| words::list(&self.source_names(side));
+        match (self.flat.join_sides(id), &node.table, &node.alias) {
+            (Some((outer, inner)), ..) => match (self.held[outer], self.held[inner]) {
+                (0, _) | (_, 0) => node.name.clone(),
+                (1, 1) => format!("join of {} and {}", names(outer), names(inner)),
+                (left, right) => format!("join with {}", names(if left < right { outer } else { inner })),
+            },
+            (_, Some(table), Some(alias)) if self.scans_of(table) > 1 => format!("{table} ({alias})"),
             _ => words::subject(node).to_owned(),
         }
     }

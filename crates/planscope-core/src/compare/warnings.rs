@@ -62,7 +62,8 @@ fn costless_tables(plan: &Plan) -> BTreeSet<&str> {
 }
 
 pub(super) fn of_result(facts: Pair<Facts>, compared: &mut QueryComparison) {
-    let has_same_data = || relations(facts).all(|tables| tables.before.rows == tables.after.rows);
+    let has_same_data =
+        || relations(facts).all(|tables| !tables.map(|table| (table.rows, &table.definition)).differs());
     let is_one_platform = !facts.map(|facts| &facts.catalog.run.platform).differs();
     if let Some(rows) = facts.map(|facts| facts.query.result.as_ref().map(|result| result.rows as f64)).both()
         && (if is_one_platform { results_differ(facts) } else { rows.differs() })

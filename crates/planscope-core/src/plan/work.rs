@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::flat::Flat;
 use super::{Access, JoinMethod, Op, Plan};
+use crate::expr::lex;
 use crate::is_default;
 
 /// Row operations that one page touch is worth. With it, work ranks the Join Order Benchmark's queries as time does.
@@ -131,7 +132,12 @@ fn row_operations(flat: &Flat, id: usize) -> f64 {
             let sorted = consumed().max(produced) / runs;
             counted + runs * sorting(sorted, if is_top_n { produced / runs } else { sorted })
         }
-        (Op::Aggregate, _) if !node.group_keys.is_empty() => counted + consumed(),
+        (Op::Aggregate, _) => {
+            let distinct = node.aggregates.iter().filter(|call| lex(call).any(|token| token.is_word("DISTINCT")));
+            // Grouping puts each row into a table, and so does each DISTINCT aggregate.
+            counted + consumed() * (usize::from(!node.group_keys.is_empty()) + distinct.count()) as f64
+        }
+        (Op::Window, _) if sorts_for_itself(flat, id) => counted + runs * sorting(produced / runs, produced / runs),
         (_, Some((outer, inner))) => {
             let (outer_rows, inner_rows) = (rows(flat, outer), rows(flat, inner));
             // An inner side that counts its loops, or is searched for each row, has counted the pairs already.
@@ -147,6 +153,12 @@ fn row_operations(flat: &Flat, id: usize) -> f64 {
     };
     // Starting again costs something even when it finds nothing.
     operations + runs - 1.0
+}
+
+/// Whether a window needs an order that no sort or index beneath it can have given.
+fn sorts_for_itself(flat: &Flat, id: usize) -> bool {
+    let gives_order = |below: usize| flat[below].op == Op::Sort || flat[below].index.is_some();
+    !(flat[id].sort_keys.is_empty() && flat[id].group_keys.is_empty()) && !flat.subtree(id).any(gives_order)
 }
 
 /// Row operations to find the first `kept` of `rows` in order. Each row is compared with the last one kept, and those

@@ -2,6 +2,9 @@
 
 mod analytic_dialects;
 mod benchbox;
+mod comparisons;
+mod contracts;
+mod judging;
 mod pastes;
 mod postgresql;
 mod readers;

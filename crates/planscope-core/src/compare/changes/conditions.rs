@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Differ, Only, quoted, words};
+use super::{Differ, Only, became, quoted, words};
 use crate::compare::ChangeKind::*;
 use crate::compare::Pair;
 use crate::compare::view::{View, bare, details};
@@ -87,14 +87,11 @@ impl Differ<'_> {
         let mut found = Vec::from_iter(found);
         found.sort_unstable_by_key(|(ids, _)| *ids);
         for ((after, before), texts) in found {
-            let Pair { before: old, after: new } = texts.as_ref().map(|texts| quoted(texts));
-            let one_sided = Only::with(texts.as_ref().map(|texts| !texts.is_empty()));
-            let clause = match one_sided {
-                None => format!("condition {old} became {new}"),
-                // An index brings conditions of its own, such as the range around a LIKE.
-                Some(_) if after.is_some_and(|id| explained.after[id]) => continue,
-                Some(only) => only.pick(format!("condition {old} is gone"), format!("condition {new} is new")),
-            };
+            // An index brings conditions of its own, such as the range around a LIKE.
+            if (texts.before.is_empty() || texts.after.is_empty()) && after.is_some_and(|id| explained.after[id]) {
+                continue;
+            }
+            let clause = became("condition", texts.as_ref().map(Vec::as_slice));
             let mut event = match (before, after) {
                 (Some(before), Some(after)) => self.about(Pair { before, after }),
                 (Some(id), None) => self.about_one(Only::Before, id),
@@ -117,7 +114,7 @@ impl Differ<'_> {
             });
             if let Some((heading, texts)) = changed {
                 let mut event = self.about(ids);
-                let clause = format!("{heading} {} became {}", quoted(&[texts.before]), quoted(&[texts.after]));
+                let clause = became(heading, texts.map(std::slice::from_ref));
                 event.says(ValueChanged, clause, words(texts));
                 self.record(event);
             }

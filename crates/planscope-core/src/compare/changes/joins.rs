@@ -48,11 +48,7 @@ impl Differ<'_> {
             return;
         };
         let [outer, inner] = [outer, inner].map(|side| view.source_names(side));
-        let subject = match (&outer[..], &inner[..]) {
-            ([outer], [inner]) => format!("join of {outer} and {inner}"),
-            _ => format!("join with {}", list(if outer.len() < inner.len() { &outer } else { &inner })),
-        };
-        let mut event = Event { subject, ..self.about(ids) };
+        let mut event = self.about(ids);
         if let Some(methods) = methods {
             event.says(JoinMethodChanged, format!("{} became a {}", methods.before, methods.after), words(methods));
         }
@@ -60,19 +56,15 @@ impl Differ<'_> {
             event.says(JoinTypeChanged, format!("is now {}, not {}", types.after, types.before), words(types));
         }
         if is_swapped {
-            let role = match joins.after.join_method {
-                Some(JoinMethod::Hash) => "hashed",
-                Some(JoinMethod::NestedLoop) => "in the inner loop",
-                _ => "second",
+            let (inner_role, outer_role) = match joins.after.join_method {
+                Some(JoinMethod::Hash) => ("is now hashed", "is no longer hashed"),
+                Some(JoinMethod::NestedLoop) => ("is now the inner loop", "is now the outer loop"),
+                _ => ("now comes second", "now comes first"),
             };
+            let (smaller, role) = if inner.len() > outer.len() { (&outer, outer_role) } else { (&inner, inner_role) };
+            let which = if let [table] = &smaller[..] { table } else { "their side" };
             let inner_sides = words(Pair { before: list(&outer), after: list(&inner) });
-            let which =
-                if inner.len() > 1 && inner.len() > outer.len() { "the other side".to_owned() } else { list(&inner) };
-            event.says(
-                JoinSidesSwapped,
-                format!("its sides are swapped, with {which} now {role}"),
-                inner_sides.clone(),
-            );
+            event.says(JoinSidesSwapped, format!("sides swapped, so {which} {role}"), inner_sides.clone());
             event.kinds.push((JoinOrderChanged, inner_sides));
         }
         self.record(event);
@@ -157,11 +149,7 @@ fn join_type(join: &Node) -> Option<&'static str> {
 /// The paired sources beneath `joins`, in the order in which they are joined: the side that holds more goes first,
 /// whether it is hashed or probes, and of equal sides the outer.
 fn order(view: &View, joins: &[usize]) -> Vec<usize> {
-    let flat = &view.flat;
-    let mut held = vec![0; flat.ids().len()];
-    for id in flat.ids().rev() {
-        held[id] = if flat[id].is_source() { 1 } else { flat.inputs(id).map(|input| held[input]).sum() };
-    }
+    let View { flat, held, .. } = view;
     let (mut order, mut visited) = (Vec::new(), vec![false; held.len()]);
     let mut pending: Vec<_> = joins.iter().rev().copied().collect();
     while let Some(id) = pending.pop() {

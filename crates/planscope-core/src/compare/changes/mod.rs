@@ -75,6 +75,7 @@ impl Only {
 struct Differ<'a> {
     views: Pair<&'a View<'a>>,
     families: Families<'a>,
+    verdict: Verdict,
     across_platforms: bool,
     events: Vec<Event>,
 }
@@ -90,8 +91,13 @@ pub(super) struct Known {
 
 /// Every change, the one that explains the most work first.
 pub(super) fn between<'a>(views: Pair<&'a View<'a>>, known: Known) -> Vec<Change> {
-    let mut differ =
-        Differ { views, families: Families::new(views), across_platforms: known.across_platforms, events: Vec::new() };
+    let mut differ = Differ {
+        views,
+        families: Families::new(views),
+        verdict: known.verdict,
+        across_platforms: known.across_platforms,
+        events: Vec::new(),
+    };
     differ.access_paths();
     differ.partitions();
     differ.tables();
@@ -112,7 +118,7 @@ pub(super) fn between<'a>(views: Pair<&'a View<'a>>, known: Known) -> Vec<Change
         // Another value or more rows are no other plan, and matter only as the reason for a verdict.
         if known.verdict != Verdict::Unchanged {
             differ.values();
-            differ.work_shifts(known.verdict);
+            differ.work_shifts();
         }
     }
     differ.ranked()
@@ -163,4 +169,13 @@ fn words<T: ToString>(pair: Pair<T>) -> Pair<Option<String>> {
 fn quoted(texts: &[impl AsRef<str>]) -> String {
     let texts: Vec<_> = texts.iter().map(AsRef::as_ref).collect();
     if texts.is_empty() { "none".to_owned() } else { crate::words::excerpt(&texts.join(", ")) }
+}
+
+/// Says how a node's expressions of one sort changed.
+fn became(heading: &str, texts: Pair<&[impl AsRef<str>]>) -> String {
+    match (texts.before, texts.after) {
+        ([], new) => format!("{heading} {} is new", quoted(new)),
+        (old, []) => format!("{heading} {} is gone", quoted(old)),
+        (old, new) => format!("{heading} {} became {}", quoted(old), quoted(new)),
+    }
 }

@@ -1,6 +1,6 @@
 //! Changes in the operators above the scans and joins.
 
-use super::{Differ, Event, Only, quoted, words};
+use super::{Differ, Event, Only, became, quoted, words};
 use crate::compare::ChangeKind::*;
 use crate::compare::Pair;
 use crate::compare::view::{View, bare, details};
@@ -72,7 +72,7 @@ impl Differ<'_> {
                 for ((heading, before), (_, after)) in details(nodes.before).into_iter().zip(details(nodes.after)) {
                     let texts = Pair { before, after };
                     if differ_in_meaning(texts, heading == "order") {
-                        let clause = format!("{heading} {} became {}", quoted(before), quoted(after));
+                        let clause = became(heading, texts);
                         event.says(OperatorChanged, clause, words(texts.map(|texts| texts.join(", "))));
                     }
                 }

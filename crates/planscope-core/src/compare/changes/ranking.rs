@@ -16,6 +16,12 @@ const TELLING_SHARE: f64 = 0.25;
 const SENTENCES: std::ops::RangeInclusive<usize> = 3..=6;
 const MINOR_SHARE: f64 = 0.03;
 
+/// Fewer loops than this may be the workers of a parallel plan.
+const MANY_LOOPS: f64 = 10.0;
+
+/// Pages say more to a reader than row operations, and are quoted if they make up this much of the difference.
+const PAGES_SHARE: f64 = 0.02;
+
 /// Figures closer than this factor are not worth quoting.
 const NOTABLE_FACTOR: f64 = 1.2;
 
@@ -52,7 +58,7 @@ impl Differ<'_> {
     }
 
     /// Nodes that stayed as they were, and yet do much of the work that was added or saved.
-    pub(super) fn work_shifts(&mut self, verdict: Verdict) {
+    pub(super) fn work_shifts(&mut self) {
         let (explained, total) = (self.explained(), self.total_growth());
         for ids in self.pairs().filter(|ids| !explained.before[ids.before] && !explained.after[ids.after]) {
             let mut event = self.about(ids);
@@ -65,7 +71,8 @@ impl Differ<'_> {
             }
             let loops = actual.map(|actual| actual.loops.unwrap_or(1.0));
             let rows = actual.map(|actual| actual.rows + actual.rows_removed);
-            let (clause, values) = if is_notable(loops) && loops.before.max(loops.after) >= 10.0 {
+            let is_repeated = is_notable(loops) && loops.before.max(loops.after) >= MANY_LOOPS;
+            let (clause, values) = if is_repeated {
                 let verb = if nodes.after.where_terms.is_empty() { "read" } else { "searched" };
                 (format!("is {verb} {} instead of {}", counted(loops.after, "time"), count(loops.before)), loops)
             } else if is_notable(rows) {
@@ -73,19 +80,23 @@ impl Differ<'_> {
             } else {
                 ("reads about as many rows as before".to_owned(), rows)
             };
-            event.says(
-                if verdict == Verdict::Regressed { MoreWork } else { LessWork },
-                clause,
-                words(values.map(f64::round)),
-            );
-            self.record(event);
+            let kind = if self.verdict == Verdict::Regressed { MoreWork } else { LessWork };
+            let values = words(values.map(f64::round));
+            // How often a table is searched follows from its place in the join order.
+            if let Some(order) = self.events.iter_mut().find(|event| is_repeated && event.is_join_order()) {
+                order.says(kind, format!("{} {clause}", event.subject), values);
+                order.absorb_nodes(event.nodes);
+            } else {
+                event.says(kind, clause, values);
+                self.record(event);
+            }
         }
     }
 
     pub(super) fn ranked(mut self) -> Vec<Change> {
         let events = std::mem::take(&mut self.events);
         let events = self.merge_partitions(merge_twins(events));
-        let total = self.total_growth();
+        let total = if self.verdict == Verdict::Unchanged { 0.0 } else { self.total_growth() };
         let mut events: Vec<_> = events.into_iter().map(|event| (self.growth(&event.nodes), event)).collect();
         let moved: f64 = events.iter().map(|(growth, _)| growth.abs()).sum();
         let is_minor = |growth: f64| growth.abs() < MINOR_SHARE * moved;
@@ -97,8 +108,7 @@ impl Differ<'_> {
 
         let is_alone = events.len() == 1;
         let stands = |(at, (growth, event)): &(usize, (f64, Event))| {
-            let is_join_order = event.kinds[0].0 == JoinOrderChanged;
-            at < SENTENCES.start() || (at < SENTENCES.end() && !is_minor(*growth)) || is_join_order
+            at < SENTENCES.start() || (at < SENTENCES.end() && !is_minor(*growth)) || event.is_join_order()
         };
         let (mut major, mut minor): (Vec<_>, Vec<_>) = events.into_iter().enumerate().partition(stands);
         if minor.len() == 1 {
@@ -127,7 +137,7 @@ impl Differ<'_> {
     /// One event for the same thing happening to many partitions.
     fn merge_partitions(&self, events: Vec<Event>) -> Vec<Event> {
         let (mut merged, mut first_of): (Vec<(Event, usize)>, HashMap<_, usize>) = Default::default();
-        for mut event in events {
+        for event in events {
             let scan = event.nodes.after.first().filter(|&&id| self.views.after.flat[id].table == event.table);
             let family = scan.and_then(|&id| self.families.of(self.views.after, id));
             let kinds: Vec<ChangeKind> = event.kinds.iter().map(|(kind, _)| *kind).collect();
@@ -136,8 +146,7 @@ impl Differ<'_> {
                 (Some((first, partitions)), Some(family)) => {
                     *partitions += 1;
                     first.table = Some(family.to_owned());
-                    first.nodes.before.append(&mut event.nodes.before);
-                    first.nodes.after.append(&mut event.nodes.after);
+                    first.absorb_nodes(event.nodes);
                 }
                 _ => merged.push((event, 1)),
             }
@@ -160,7 +169,9 @@ impl Differ<'_> {
             Some(work) => {
                 let pages = work.map(|work| work.pages.unwrap_or_default() as f64);
                 let has_pages = !self.views.map(|view| view.plan.counters.pages.is_some()).differs();
-                let agrees = (pages.after > pages.before) == (work.after.total > work.before.total);
+                let growth = |amounts: Pair<u64>| amounts.after as f64 - amounts.before as f64;
+                let by_rows = growth(work.map(|work| work.rows)) / growth(work.map(|work| work.total));
+                let agrees = by_rows < 1.0 - PAGES_SHARE;
                 let says_rows = matches!(event.kinds[0].0, MoreWork | LessWork);
                 let rows = || figures(work.map(|work| work.rows as f64), "", " row operations").filter(|_| !says_rows);
                 figures(pages, "", " pages").filter(|_| has_pages && agrees).or_else(rows)
@@ -172,6 +183,15 @@ impl Differ<'_> {
 }
 
 impl Event {
+    fn is_join_order(&self) -> bool {
+        self.kinds[0].0 == JoinOrderChanged
+    }
+
+    fn absorb_nodes(&mut self, nodes: Pair<Vec<usize>>) {
+        self.nodes.before.extend(nodes.before);
+        self.nodes.after.extend(nodes.after);
+    }
+
     fn into_changes(self, message: String) -> impl Iterator<Item = Change> {
         let Self { kinds, table, nodes, .. } = self;
         kinds.into_iter().map(move |(kind, Pair { before, after })| Change {
@@ -207,5 +227,6 @@ fn is_notable(amounts: Pair<f64>) -> bool {
 }
 
 fn figures(amounts: Pair<f64>, prefix: &str, unit: &str) -> Option<String> {
+    let unit = if amounts.after == 1.0 { unit.trim_end_matches('s') } else { unit };
     is_notable(amounts).then(|| format!(" ({prefix}{} → {}{unit})", count(amounts.before), count(amounts.after)))
 }

@@ -52,10 +52,10 @@ fn index_name(index: &str) -> String {
 
 fn path(scan: &Node) -> String {
     match (scan.index.as_deref().map(index_name), is_search(scan)) {
-        _ if scan.automatic_index => "automatic index, built on every run".to_owned(),
+        _ if scan.automatic_index => "automatic index".to_owned(),
         (Some(index), true) => format!("search of {index}"),
-        (None, true) => "index search".to_owned(),
-        (Some(index), false) => format!("full scan along {index}"),
+        (None, true) => "search".to_owned(),
+        (Some(index), false) => format!("scan along {index}"),
         (None, false) => "full scan".to_owned(),
     }
 }
@@ -70,8 +70,15 @@ fn access(scans: Pair<&Node>, event: &mut Event) -> bool {
         .or(searched.map(|only| only.pick(SearchToScan, ScanToSearch)));
     let Some(kind) = main.or(indexed) else { return false };
     let (paths, indexes) = (scans.map(path), scans.map(|scan| scan.index.clone()));
-    let article = if paths.after.starts_with(['a', 'i']) { "an" } else { "a" };
-    let clause = format!("{} became {article} {}", paths.before.trim_end_matches(", built on every run"), paths.after);
+    let is_one_index = scans.before.index.is_some() && !indexes.differs();
+    let new_path = match kind {
+        SearchToScan if is_one_index => "a scan of the whole index".to_owned(),
+        ScanToSearch if is_one_index => "a search of it".to_owned(),
+        IndexRemoved if !is_search(scans.after) => "a scan of the table itself".to_owned(),
+        AutomaticIndexIntroduced => "an automatic index, built on every run".to_owned(),
+        _ => format!("a {}", paths.after),
+    };
+    let clause = format!("{} became {new_path}", paths.before);
     event.says(kind, clause, if main.is_some() { words(paths) } else { indexes.clone() });
     if main.is_some() && indexes.differs() {
         event.kinds.push((indexed.unwrap_or(IndexChanged), indexes));
