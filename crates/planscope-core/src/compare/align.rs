@@ -19,7 +19,16 @@ pub(super) fn are_identical(plans: Pair<&Plan>) -> bool {
         let what = (node.op, &node.name, node.role, &node.label, node.correlated, node.partial, node.children.len());
         let access = (&node.table, &node.alias, node.access, &node.index, node.covering, node.automatic_index);
         let conditions = (&node.where_terms, &node.join_conditions, &node.filters, node.join_type, node.join_method);
-        (what, access, conditions, details(node), &node.projections, &node.temp_reason, node.partitions)
+        (
+            what,
+            access,
+            conditions,
+            details(node),
+            &node.projections,
+            &node.temp_reason,
+            node.partitions,
+            &node.distribution,
+        )
     }
     plans.before.nodes().map(shape).eq(plans.after.nodes().map(shape))
 }

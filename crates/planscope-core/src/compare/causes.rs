@@ -276,9 +276,9 @@ fn environment(facts: Pair<Facts>, suspects: &mut Suspects) {
 
 /// Tables that got their first statistics, or lost them.
 fn analysis(facts: Pair<Facts>) -> Option<String> {
-    let flipped: Vec<_> =
-        relations(facts).filter(|tables| tables.map(|table| table.never_analyzed).differs()).collect();
-    let what = if flipped.first()?.after.never_analyzed { "are gone" } else { "were gathered for the first time" };
+    let has_none = |table: &Relation| table.never_analyzed || table.statistics.is_empty();
+    let flipped: Vec<_> = relations(facts).filter(|tables| tables.map(has_none).differs()).collect();
+    let what = if has_none(flipped.first()?.after) { "are gone" } else { "were gathered for the first time" };
     Some(format!("statistics on {} {what}", list(&flipped.iter().map(|tables| &tables.after.name).collect::<Vec<_>>())))
 }
 

@@ -218,6 +218,7 @@ pub enum ChangeKind {
     JoinTypeChanged,
     JoinOrderChanged,
     JoinSidesSwapped,
+    DistributionChanged,
     PushdownLost,
     PushdownGained,
     ConditionChanged,

@@ -73,9 +73,9 @@ pub(super) fn of_result(facts: Pair<Facts>, compared: &mut QueryComparison) {
         let how = if rows.differs() {
             format!("{} instead of {}", counted(rows.after, "row"), count(rows.before))
         } else {
-            format!("other values in its {}", counted(rows.after, "row"))
+            "as many rows, with other values".to_owned()
         };
-        compared.warnings.push(format!("the result changed, to {how}, although the SQL and the tables' sizes did not"));
+        compared.warnings.push(format!("the result changed ({how}) although the SQL and the tables' sizes did not"));
     }
 }
 

@@ -78,7 +78,7 @@ impl<'a> Flat<'a> {
             _ if node.partial => true,
             Op::Project => node.projections.is_empty(),
             Op::Union => self.inputs(id).nth(1).is_none(),
-            Op::Sort if node.limit.is_none() && !node.is_subplan() => self.consumer(id).is_some_and(|consumer| {
+            Op::Sort if node.limit.is_none() => self.consumer(id).is_some_and(|consumer| {
                 matches!(consumer.op, Op::Aggregate | Op::Window | Op::Intersect | Op::Except)
                     || consumer.join_method == Some(JoinMethod::Merge)
             }),
@@ -88,8 +88,11 @@ impl<'a> Flat<'a> {
 
     /// The nearest node above that does more with the rows than pass them on.
     pub fn consumer(&self, id: usize) -> Option<&'a Node> {
-        let passes_on = |node: &Node| matches!(node.op, Op::Exchange | Op::Materialize | Op::Output | Op::Project);
-        self.ancestors(id).map(|id| self.node(id)).find(|node| !passes_on(node))
+        let passes_on = |node: &Node| {
+            matches!(node.op, Op::Exchange | Op::Materialize | Op::Output | Op::Project | Op::Subquery | Op::Union)
+        };
+        let above = self.ancestors(id).map(|id| self.node(id)).find(|node| !passes_on(node) || node.is_subplan());
+        above.filter(|node| !passes_on(node) && !self[id].is_subplan())
     }
 }
 

@@ -134,8 +134,9 @@ fn row_operations(flat: &Flat, id: usize) -> f64 {
         }
         (Op::Aggregate, _) => {
             let distinct = node.aggregates.iter().filter(|call| lex(call).any(|token| token.is_word("DISTINCT")));
-            // Grouping puts each row into a table, and so does each DISTINCT aggregate.
-            counted + consumed() * (usize::from(!node.group_keys.is_empty()) + distinct.count()) as f64
+            // Grouping looks each row up among the groups, and so does each DISTINCT aggregate.
+            let groups = !node.group_keys.is_empty() || produced > runs;
+            counted + consumed() * (usize::from(groups) + distinct.count()) as f64
         }
         (Op::Window, _) if sorts_for_itself(flat, id) => counted + runs * sorting(produced / runs, produced / runs),
         (_, Some((outer, inner))) => {

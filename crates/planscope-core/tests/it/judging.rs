@@ -20,6 +20,7 @@ fn run(step: &str, rows_touched: Option<u64>, adjust: impl FnOnce(&mut Run)) -> 
     let indexes = vec![index("owner"), index("state")];
     run.relations =
         vec![Relation { name: "job".into(), definition, indexes, rows: Some(5_000), ..Relation::default() }];
+    run.relations[0].statistics = [("owner.distinct".into(), 900.0)].into();
     run.engine_version = Some("3.50".into());
     run.queries[0].relations = vec!["job".into()];
     run.queries[0].statement = Statement::new("SELECT state FROM job WHERE owner = 7");
@@ -33,7 +34,7 @@ fn judged(before: &Run, after: &Run, options: &Options) -> QueryComparison {
 
 /// The causes when a search became a scan, and `adjust` is all that else differs.
 fn causes(adjust: impl FnOnce(&mut Run)) -> Vec<(CauseKind, String)> {
-    let before = run(SEARCH, Some(10), |run| run.relations[0].statistics = [("owner.distinct".into(), 900.0)].into());
+    let before = run(SEARCH, Some(10), |_| {});
     let compared = judged(&before, &run(SCAN, Some(5_000), adjust), &Options::default());
     compared.causes.into_iter().map(|cause| (cause.kind, cause.message)).collect()
 }
@@ -76,6 +77,15 @@ fn by_structure_a_tiny_table_may_be_scanned() {
     {
         let sized = |run: &mut Run| run.relations[0].rows = rows;
         assert_eq!(judged(&run(SEARCH, None, sized), &run(SCAN, None, sized), &Options::default()).verdict, verdict);
+    }
+}
+
+#[test]
+fn missing_statistics_make_a_verdict_doubtful_unless_the_table_is_tiny() {
+    for (rows, doubtful) in [(8, false), (5_000, true)] {
+        let run = run(SCAN, None, |run| (run.relations[0].rows, run.relations[0].never_analyzed) = (Some(rows), true));
+        let comparison = compare::runs(&run, &run, &Options::default()).unwrap();
+        assert_eq!((comparison.queries[0].doubtful, !comparison.warnings.is_empty()), (doubtful, doubtful));
     }
 }
 

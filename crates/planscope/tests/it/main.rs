@@ -6,4 +6,5 @@ mod commands;
 mod gate;
 mod series;
 mod support;
+mod verdicts;
 mod workloads;

@@ -68,10 +68,17 @@ impl Differ<'_> {
                 event.subject.clear();
                 event.says(OperatorChanged, format!("{} became {}", names.before, names.after), words(names));
             }
+            if let Some(moves) = nodes.map(|node| node.distribution.as_ref()).both().filter(Pair::differs) {
+                let clause = format!("rows are distributed by {} instead of {}", moves.after, moves.before);
+                event.says(DistributionChanged, clause, words(moves));
+            }
             if !self.views.after.flat.is_helper(ids.after) {
                 for ((heading, before), (_, after)) in details(nodes.before).into_iter().zip(details(nodes.after)) {
                     let texts = Pair { before, after };
-                    if differ_in_meaning(texts, heading == "order") {
+                    // Not every method prints its keys.
+                    let is_unprinted =
+                        names.differs() && heading == "grouping" && (before.is_empty() || after.is_empty());
+                    if !is_unprinted && differ_in_meaning(texts, heading == "order") {
                         let clause = became(heading, texts);
                         event.says(OperatorChanged, clause, words(texts.map(|texts| texts.join(", "))));
                     }

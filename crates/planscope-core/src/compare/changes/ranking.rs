@@ -22,6 +22,9 @@ const MANY_LOOPS: f64 = 10.0;
 /// Pages say more to a reader than row operations, and are quoted if they make up this much of the difference.
 const PAGES_SHARE: f64 = 0.02;
 
+/// So few row operations take microseconds, and are not worth quoting.
+const FEW_ROW_OPERATIONS: u64 = 100;
+
 /// Figures closer than this factor are not worth quoting.
 const NOTABLE_FACTOR: f64 = 1.2;
 
@@ -61,24 +64,30 @@ impl Differ<'_> {
     pub(super) fn work_shifts(&mut self) {
         let (explained, total) = (self.explained(), self.total_growth());
         for ids in self.pairs().filter(|ids| !explained.before[ids.before] && !explained.after[ids.after]) {
-            let mut event = self.about(ids);
             let nodes = self.nodes(ids);
-            let Some(actual) = nodes.map(|node| node.actual).both().filter(|_| nodes.after.is_source()) else {
+            let Some(actual) =
+                nodes.map(|node| node.actual).both().filter(|_| !self.views.after.flat.is_helper(ids.after))
+            else {
                 continue;
             };
+            let mut event = self.about(ids);
             if total == 0.0 || self.growth(&event.nodes) / total < TELLING_SHARE {
                 continue;
             }
             let loops = actual.map(|actual| actual.loops.unwrap_or(1.0));
             let rows = actual.map(|actual| actual.rows + actual.rows_removed);
             let is_repeated = is_notable(loops) && loops.before.max(loops.after) >= MANY_LOOPS;
+            let is_source = nodes.after.is_source();
             let (clause, values) = if is_repeated {
-                let verb = if nodes.after.where_terms.is_empty() { "read" } else { "searched" };
-                (format!("is {verb} {} instead of {}", counted(loops.after, "time"), count(loops.before)), loops)
+                let verb = if nodes.after.where_terms.is_empty() { "runs" } else { "is searched" };
+                (format!("{verb} {} instead of {}", counted(loops.after, "time"), count(loops.before)), loops)
             } else if is_notable(rows) {
-                (format!("reads {} instead of {}", counted(rows.after, "row"), count(rows.before)), rows)
+                let verb = if is_source { "reads" } else { "handles" };
+                (format!("{verb} {} instead of {}", counted(rows.after, "row"), count(rows.before)), rows)
+            } else if is_source {
+                (format!("reads about as many rows, from {} pages", if total > 0.0 { "more" } else { "fewer" }), rows)
             } else {
-                ("reads about as many rows as before".to_owned(), rows)
+                continue;
             };
             let kind = if self.verdict == Verdict::Regressed { MoreWork } else { LessWork };
             let values = words(values.map(f64::round));
@@ -173,7 +182,10 @@ impl Differ<'_> {
                 let by_rows = growth(work.map(|work| work.rows)) / growth(work.map(|work| work.total));
                 let agrees = by_rows < 1.0 - PAGES_SHARE;
                 let says_rows = matches!(event.kinds[0].0, MoreWork | LessWork);
-                let rows = || figures(work.map(|work| work.rows as f64), "", " row operations").filter(|_| !says_rows);
+                let are_few = work.before.rows.max(work.after.rows) < FEW_ROW_OPERATIONS;
+                let rows = || {
+                    figures(work.map(|work| work.rows as f64), "", " row operations").filter(|_| !says_rows && !are_few)
+                };
                 figures(pages, "", " pages").filter(|_| has_pages && agrees).or_else(rows)
             }
             None => figures(self.cost(&event.nodes), "cost ", ""),
