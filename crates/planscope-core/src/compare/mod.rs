@@ -3,6 +3,7 @@
 mod align;
 mod causes;
 mod changes;
+mod cost;
 mod facts;
 mod partitions;
 mod query;

@@ -1,21 +1,11 @@
 //! Whether a query got worse.
 
-use super::{Basis, Options, Pair, QueryComparison, Verdict};
+use super::{Basis, Options, Pair, QueryComparison, Verdict, cost};
 use crate::{Plan, Query, Work};
 
 /// Added to the work on both sides. It is some microseconds' worth, so that a look-up that finds one more row or
 /// crosses one more page is no regression.
 const WORK_FLOOR: f64 = 200.0;
-
-/// The same for a planner's cost, in units of about one page read in sequence: two pages fetched at random, and a bit.
-const COST_FLOOR: f64 = 10.0;
-
-/// Platforms whose unit of cost is a second on some old machine, in which that floor is [`COST_FLOOR_IN_SECONDS`].
-const COST_IN_SECONDS: [&str; 2] = ["sqlserver", "synapse"];
-const COST_FLOOR_IN_SECONDS: f64 = 0.01;
-
-/// What a planner adds to the cost of an operator that a setting disables and that it cannot do without.
-pub(super) const DISABLED_PENALTY: f64 = 1e10;
 
 /// The outcome for a query that is missing, failed or has no plan on some side. None if there are plans to compare.
 pub(super) fn without_plans(queries: Pair<Option<&Query>>) -> Option<QueryComparison> {
@@ -47,10 +37,12 @@ pub(super) fn by_numbers(plans: Pair<&Plan>, options: &Options) -> QueryComparis
         return compared;
     }
     compared.work = plans.map(Plan::work).both().map(on_equal_terms);
-    compared.cost = plans.map(cost).both();
-    let cost_floor = if COST_IN_SECONDS.contains(&&*plans.after.platform) { COST_FLOOR_IN_SECONDS } else { COST_FLOOR };
-    let (basis, floor) =
-        if compared.work.is_some() { (Basis::Measured, WORK_FLOOR) } else { (Basis::Estimated, cost_floor) };
+    compared.cost = plans.map(cost::total).both();
+    let (basis, floor) = if compared.work.is_some() {
+        (Basis::Measured, WORK_FLOOR)
+    } else {
+        (Basis::Estimated, cost::floor(plans.after))
+    };
     if let Some(amounts) = amounts(&compared) {
         compared.basis = Some(basis);
         compared.verdict = by_growth(amounts.map(|amount| amount + floor), options);
@@ -83,11 +75,4 @@ fn amounts(query: &QueryComparison) -> Option<Pair<f64>> {
 fn on_equal_terms(work: Pair<Work>) -> Pair<Work> {
     let is_lopsided = work.map(|work| work.pages.is_some()).differs();
     if is_lopsided { work.map(|work| Work::new(None, work.rows, work.cells)) } else { work }
-}
-
-/// The planner's cost without penalties. They show as a start-up cost just past a multiple of the penalty.
-fn cost(plan: &Plan) -> Option<f64> {
-    let is_penalty = |cost: f64| cost >= DISABLED_PENALTY && cost % DISABLED_PENALTY < DISABLED_PENALTY / 100.0;
-    let is_penalised = || plan.nodes().any(|node| node.estimate.startup_cost.is_some_and(is_penalty));
-    plan.cost().map(|cost| if cost >= DISABLED_PENALTY && is_penalised() { cost % DISABLED_PENALTY } else { cost })
 }

@@ -13,6 +13,7 @@ pub(super) struct View<'a> {
     pub flat: Flat<'a>,
     pub catalog: Option<&'a Catalog<'a>>,
     pub work: Vec<Option<Work>>,
+    pub costs: Vec<f64>,
     /// Whether the engine counted work node by node.
     pub is_counted: bool,
     /// The conditions of each source that involve no other.
@@ -42,12 +43,14 @@ impl<'a> View<'a> {
             held[id] = if flat[id].is_source() { 1 } else { flat.inputs(id).map(|input| held[input]).sum() };
         }
         let (local, work) = (flat.ids().map(local).collect(), plan.work_by_node());
+        let costs = super::cost::by_node(plan, &flat);
         let is_counted = plan.nodes().any(|node| node.actual.is_some());
         Self {
             plan,
             flat,
             catalog,
             work,
+            costs,
             is_counted,
             local,
             twins: vec![None; size],

@@ -127,6 +127,8 @@ fn row_operations(flat: &Flat, id: usize) -> f64 {
     let operations = match (node.op, flat.join_sides(id)) {
         // Engines add and drop these freely, and they hand rows on without touching them.
         (Op::Project | Op::Output | Op::Subquery | Op::Union | Op::Cte | Op::Limit, _) => removed,
+        // Gathering from parallel workers must not make the same job look bigger than it is in one process.
+        (Op::Exchange, _) if node.workers.is_some() => removed,
         (Op::Sort, _) => {
             let is_top_n = node.limit.is_some() || flat.consumer(id).is_some_and(|above| above.op == Op::Limit);
             let sorted = consumed().max(produced) / runs;

@@ -6,5 +6,4 @@ mod commands;
 mod gate;
 mod series;
 mod support;
-mod verdicts;
 mod workloads;

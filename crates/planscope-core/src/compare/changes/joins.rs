@@ -96,10 +96,11 @@ impl Differ<'_> {
         };
         let mut methods = ["hash join", "merge join", "nested loop"].into_iter().map(|method| (method, tally(method)));
         if moved.before.len() == moved.after.len()
-            && let Some((method, tally)) = methods.find(|(_, tally)| tally.differs())
+            && let Some((method, tally)) = methods.find(|(_, tally)| tally.after > tally.before)
         {
             let values = tally.map(|joins| counted(joins as f64, method));
-            event.says(JoinMethodChanged, format!("{} instead of {}", values.after, tally.before), words(values));
+            let earlier = if tally.before == 0 { "none".to_owned() } else { tally.before.to_string() };
+            event.says(JoinMethodChanged, format!("{} instead of {earlier}", values.after), words(values));
         }
         self.record(event);
     }

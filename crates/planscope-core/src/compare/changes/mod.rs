@@ -173,7 +173,13 @@ fn quoted(texts: &[impl AsRef<str>]) -> String {
 
 /// Says how a node's expressions of one sort changed.
 fn became(heading: &str, texts: Pair<&[impl AsRef<str>]>) -> String {
-    match (texts.before, texts.after) {
+    let mut texts = texts.map(|texts| texts.iter().map(AsRef::as_ref).collect::<Vec<_>>());
+    // A long list is cut short, so what did not change must not crowd out what did.
+    let shared = texts.before.iter().zip(&texts.after).take_while(|(old, new)| old == new).count();
+    if shared < texts.before.len().min(texts.after.len()) {
+        texts = texts.map(|mut texts| texts.split_off(shared));
+    }
+    match (&texts.before[..], &texts.after[..]) {
         ([], new) => format!("{heading} {} is new", quoted(new)),
         (old, []) => format!("{heading} {} is gone", quoted(old)),
         (old, new) => format!("{heading} {} became {}", quoted(old), quoted(new)),

@@ -1,11 +1,12 @@
 //! Weighs events by the work that they explain, and turns them into a few sentences.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 
 use super::{Differ, Event, words};
 use crate::Work;
 use crate::compare::ChangeKind::{self, JoinOrderChanged, LessWork, MoreWork};
-use crate::compare::view::View;
+
 use crate::compare::{Change, Pair, Verdict};
 use crate::words::{count, counted, list};
 
@@ -28,7 +29,7 @@ const FEW_ROW_OPERATIONS: u64 = 100;
 /// Figures closer than this factor are not worth quoting.
 const NOTABLE_FACTOR: f64 = 1.2;
 
-impl Differ<'_> {
+impl<'a> Differ<'a> {
     /// How much more work some nodes do; or how much more they cost, where work was not counted by node.
     pub(super) fn growth(&self, nodes: &Pair<Vec<usize>>) -> f64 {
         let amounts = match self.work(nodes) {
@@ -45,14 +46,7 @@ impl Differ<'_> {
     }
 
     fn cost(&self, nodes: &Pair<Vec<usize>>) -> Pair<f64> {
-        let own_cost = |view: &View, id: usize| {
-            let below: f64 = view.flat.children(id).filter_map(|child| view.flat[child].estimate.cost).sum();
-            view.flat[id]
-                .estimate
-                .cost
-                .map_or(0.0, |cost| (cost - below).max(0.0) % crate::compare::verdict::DISABLED_PENALTY)
-        };
-        let costs = self.views.zip(nodes.as_ref()).map(|(view, ids)| ids.iter().map(|&id| own_cost(view, id)).sum());
+        let costs = self.views.zip(nodes.as_ref()).map(|(view, ids)| ids.iter().map(|&id| view.costs[id]).sum());
         if self.across_platforms { Pair::default() } else { costs }
     }
 
@@ -77,15 +71,17 @@ impl Differ<'_> {
             let loops = actual.map(|actual| actual.loops.unwrap_or(1.0));
             let rows = actual.map(|actual| actual.rows + actual.rows_removed);
             let is_repeated = is_notable(loops) && loops.before.max(loops.after) >= MANY_LOOPS;
-            let is_source = nodes.after.is_source();
+            let kept = actual.map(|actual| actual.rows);
             let (clause, values) = if is_repeated {
                 let verb = if nodes.after.where_terms.is_empty() { "runs" } else { "is searched" };
                 (format!("{verb} {} instead of {}", counted(loops.after, "time"), count(loops.before)), loops)
             } else if is_notable(rows) {
-                let verb = if is_source { "reads" } else { "handles" };
+                let verb = if nodes.after.is_source() { "reads" } else { "handles" };
                 (format!("{verb} {} instead of {}", counted(rows.after, "row"), count(rows.before)), rows)
-            } else if is_source {
-                (format!("reads about as many rows, from {} pages", if total > 0.0 { "more" } else { "fewer" }), rows)
+            } else if is_notable(actual.map(|actual| actual.own_pages.unwrap_or_default() as f64)) {
+                (format!("touches {} pages for about as many rows", if total > 0.0 { "more" } else { "fewer" }), rows)
+            } else if is_notable(kept) {
+                (format!("keeps {} instead of {}", counted(kept.after, "row"), count(kept.before)), kept)
             } else {
                 continue;
             };
@@ -104,7 +100,7 @@ impl Differ<'_> {
 
     pub(super) fn ranked(mut self) -> Vec<Change> {
         let events = std::mem::take(&mut self.events);
-        let events = self.merge_partitions(merge_twins(events));
+        let events = self.merge_repeats(merge_twins(events));
         let total = if self.verdict == Verdict::Unchanged { 0.0 } else { self.total_growth() };
         let mut events: Vec<_> = events.into_iter().map(|event| (self.growth(&event.nodes), event)).collect();
         let moved: f64 = events.iter().map(|(growth, _)| growth.abs()).sum();
@@ -143,31 +139,34 @@ impl Differ<'_> {
         (event.kinds[0].0.is_for_the_worse(), rows.unwrap_or_default())
     }
 
-    /// One event for the same thing happening to many partitions.
-    fn merge_partitions(&self, events: Vec<Event>) -> Vec<Event> {
-        let (mut merged, mut first_of): (Vec<(Event, usize)>, HashMap<_, usize>) = Default::default();
-        for event in events {
-            let scan = event.nodes.after.first().filter(|&&id| self.views.after.flat[id].table == event.table);
-            let family = scan.and_then(|&id| self.families.of(self.views.after, id));
+    /// One event for the same thing happening in many places, such as the partitions of a table.
+    fn merge_repeats(&self, events: Vec<Event>) -> Vec<Event> {
+        let groups = grouped(events, |event| {
             let kinds: Vec<ChangeKind> = event.kinds.iter().map(|(kind, _)| *kind).collect();
-            let at = family.map_or(merged.len(), |family| *first_of.entry((family, kinds)).or_insert(merged.len()));
-            match (merged.get_mut(at), family) {
-                (Some((first, partitions)), Some(family)) => {
-                    *partitions += 1;
+            self.family(event)
+                .map(|family| (family, kinds))
+                .ok_or_else(|| (event.subject.clone(), event.clauses.clone()))
+        });
+        let merge = |(mut first, others): (Event, Vec<Event>)| {
+            let places = others.len() as f64 + 1.0;
+            match (self.family(&first), first.clauses.last_mut()) {
+                _ if others.is_empty() => {}
+                (Some(family), _) => {
+                    first.subject = format!("{family}, in {} such as {}", counted(places, "partition"), first.subject);
                     first.table = Some(family.to_owned());
-                    first.absorb_nodes(event.nodes);
                 }
-                _ => merged.push((event, 1)),
+                (_, last) => last.into_iter().for_each(|last| *last += &format!(", in {}", counted(places, "place"))),
             }
-        }
-        let named = |(event, partitions): (Event, usize)| match &event.table {
-            Some(family) if partitions > 1 => Event {
-                subject: format!("{family}, in {} such as {}", counted(partitions as f64, "partition"), event.subject),
-                ..event
-            },
-            _ => event,
+            others.into_iter().for_each(|other| first.absorb_nodes(other.nodes));
+            first
         };
-        merged.into_iter().map(named).collect()
+        groups.into_iter().map(merge).collect()
+    }
+
+    /// The partitioned table, if the event is about one of its partitions.
+    fn family(&self, event: &Event) -> Option<&'a str> {
+        let scan = event.nodes.after.first().filter(|&&id| self.views.after.flat[id].table == event.table)?;
+        self.families.of(self.views.after, *scan)
     }
 
     fn sentence(&self, event: &Event, is_alone: bool) -> String {
@@ -219,18 +218,28 @@ impl Event {
 
 /// One event for all that happened to the same nodes.
 fn merge_twins(events: Vec<Event>) -> Vec<Event> {
-    let (mut merged, mut first_of): (Vec<Event>, HashMap<_, usize>) = Default::default();
-    for mut event in events {
-        let key = (event.nodes.before.clone(), event.nodes.after.clone(), event.table.clone());
-        let at = *first_of.entry(key).or_insert(merged.len());
-        if let Some(first) = merged.get_mut(at) {
-            first.clauses.append(&mut event.clauses);
-            first.kinds.append(&mut event.kinds);
-        } else {
-            merged.push(event);
+    let groups = grouped(events, |event| (event.nodes.before.clone(), event.nodes.after.clone(), event.table.clone()));
+    let merge = |(mut first, others): (Event, Vec<Event>)| {
+        for other in others {
+            first.clauses.extend(other.clauses);
+            first.kinds.extend(other.kinds);
+        }
+        first
+    };
+    groups.into_iter().map(merge).collect()
+}
+
+/// The first event of each key, in order, with the others of that key.
+fn grouped<K: Eq + Hash>(events: Vec<Event>, key: impl Fn(&Event) -> K) -> Vec<(Event, Vec<Event>)> {
+    let (mut groups, mut places): (Vec<(Event, Vec<Event>)>, HashMap<_, _>) = Default::default();
+    for event in events {
+        let at = *places.entry(key(&event)).or_insert(groups.len());
+        match groups.get_mut(at) {
+            Some((_, others)) => others.push(event),
+            None => groups.push((event, Vec::new())),
         }
     }
-    merged
+    groups
 }
 
 fn is_notable(amounts: Pair<f64>) -> bool {
