@@ -4,6 +4,7 @@
 //! the engine found to be a [`Read`] can be fetched or measured.
 
 mod adbc;
+mod bulk;
 mod digest;
 mod duckdb;
 mod error;
@@ -18,6 +19,8 @@ mod sqlite;
 mod target;
 
 pub use adbc::offer_driver;
+pub use bulk::Rows;
+pub use duckdb::tpcds_queries;
 pub use error::{Error, Result};
 pub use interrupt::Interrupt;
 pub use platform::{PLATFORMS, Platform, Readiness};

@@ -8,7 +8,7 @@ use planscope_core::run::{Relation, ResultSummary};
 use planscope_core::{Plan, Statement};
 
 use crate::sandbox::{Needs, Sandbox};
-use crate::{Error, Interrupt, Result};
+use crate::{Error, Interrupt, Result, Rows};
 
 /// How a session is opened.
 #[derive(Clone, Debug)]
@@ -140,6 +140,12 @@ pub trait Session: Send {
             "statements cannot be collected from {}. Name a PostgreSQL database",
             self.platform()
         )))
+    }
+
+    /// Fills a table by the engine's bulk path, inside the transaction in which [`Session::script`] created it. Needs
+    /// [`Permission::Own`].
+    fn load(&mut self, _table: &str, _rows: &Rows) -> Result<()> {
+        Err(Error::Refused(format!("planscope cannot load rows into {}", self.platform())))
     }
 
     /// The settings that can change a plan or its work.

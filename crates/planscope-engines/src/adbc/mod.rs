@@ -2,6 +2,7 @@
 
 mod digest;
 mod driver;
+mod ingest;
 
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;

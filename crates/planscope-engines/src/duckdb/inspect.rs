@@ -148,6 +148,10 @@ fn explain(connection: &mut Connection, text: &Text) -> Result<Explained> {
 fn stages(connection: &mut Connection, sql: &str) -> Result<[String; 3]> {
     let explain = format!("EXPLAIN (FORMAT json) {sql}");
     let mut rows = super::read_only(connection, |connection| connection.texts(&explain)).map_err(without_excerpt)?;
+    // Version 1.5 turns such a PIVOT into several statements, and its driver gives only the last one's rows.
+    if rows.is_empty() {
+        return Err(Error::Statement("DuckDB gave no plan. If this is a PIVOT, list its values with IN (…)".into()));
+    }
     Ok(["logical_plan", "logical_opt", "physical_plan"].map(|stage| {
         rows.iter_mut().find(|[key, _]| key == stage).map(|[_, plan]| std::mem::take(plan)).unwrap_or_default()
     }))

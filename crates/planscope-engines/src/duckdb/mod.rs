@@ -19,7 +19,9 @@ use planscope_core::{Plan, Statement, read};
 
 use crate::adbc::{Connection, DriverSpec};
 use crate::sandbox::{Needs, Sandbox};
-use crate::{Effect, Error, Fetched, Inspection, Options, Permission, Platform, Read, Readiness, Result, Session, sql};
+use crate::{
+    Effect, Error, Fetched, Inspection, Options, Permission, Platform, Read, Readiness, Result, Rows, Session, sql,
+};
 use catalog::Catalog;
 use inspect::{Examined, Finding};
 use instance::{IN_MEMORY, Instance};
@@ -187,6 +189,11 @@ impl Session for DuckDb {
         Ok(Box::new(sandbox::Replica::of(&self.file, &self.options)?))
     }
 
+    fn load(&mut self, table: &str, rows: &Rows) -> Result<()> {
+        self.require(Permission::Own, "planscope loads only a database that it made")?;
+        self.connection.ingest(table, rows)
+    }
+
     fn settings(&mut self) -> Result<BTreeMap<String, String>> {
         let all = self.connection.texts("SELECT name, value FROM duckdb_settings()")?;
         let was_set = |name: &str| self.options.settings.iter().any(|(key, _)| key.eq_ignore_ascii_case(name));
@@ -198,6 +205,14 @@ impl Session for DuckDb {
     fn describe(&mut self, keys: &[String]) -> Result<Vec<Relation>> {
         catalog::describe(&mut self.connection, keys)
     }
+}
+
+/// The 99 TPC-DS queries in order, if DuckDB's tpcds extension is installed. Nothing is downloaded.
+pub fn tpcds_queries(options: &Options) -> Result<Vec<String>> {
+    let mut session = DuckDb::open(Path::new(IN_MEMORY), options)?;
+    session.connection.execute("LOAD tpcds")?;
+    let queries = session.connection.texts("SELECT query FROM tpcds_queries() ORDER BY query_nr")?;
+    queries.iter().map(|[query]| sql::single(PLATFORM.name, query).map(String::from)).collect()
 }
 
 fn text_of(statement: &Statement) -> Result<Text> {

@@ -6,6 +6,7 @@ mod explain;
 mod functions;
 mod hypopg;
 mod inspect;
+mod load;
 mod recorded;
 mod sandbox;
 mod transaction;
@@ -173,6 +174,11 @@ impl Session for Postgres {
 
     fn recorded_statements(&mut self) -> Result<Vec<Recorded>> {
         self.counted_statements()
+    }
+
+    fn load(&mut self, table: &str, rows: &crate::Rows) -> Result<()> {
+        self.require(Permission::Own, "planscope loads only a schema that it made")?;
+        self.copy(table, rows)
     }
 
     fn settings(&mut self) -> Result<BTreeMap<String, String>> {

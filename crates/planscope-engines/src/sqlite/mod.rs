@@ -7,6 +7,7 @@ mod errors;
 mod explain;
 mod file;
 mod guard;
+mod load;
 mod program;
 mod sandbox;
 mod settings;
@@ -110,6 +111,11 @@ impl Session for Sqlite {
 
     fn sandbox(self: Box<Self>, needs: Needs) -> Result<Box<dyn Sandbox>> {
         Ok(Box::new(sandbox::Replica::of(*self, needs)?))
+    }
+
+    fn load(&mut self, table: &str, rows: &crate::Rows) -> Result<()> {
+        self.require(Permission::Own, "planscope loads only a database that it made")?;
+        self.current(|database| database.load(table, rows))
     }
 
     fn settings(&mut self) -> Result<BTreeMap<String, String>> {

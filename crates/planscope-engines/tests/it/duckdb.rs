@@ -151,7 +151,7 @@ fn every_kind_of_query_is_fetched_and_measured() {
         ("SELECT count(*) FROM orders", 1),
         ("FROM './orders.parquet' WHERE id < 10", 10),
         ("FROM read_csv('./orders.csv') WHERE note <> ';' AND id < 3 -- the end;", 3),
-        ("PIVOT orders ON customer % 2 USING count(*) GROUP BY placed", 300),
+        ("PIVOT orders ON customer IN (1, 2) USING count(*) GROUP BY placed", 300),
         ("DESCRIBE orders", 4),
         ("SELECT [id], {'a': note}, MAP {id: 1.5}, uuid(), NULL, id::HUGEINT, 'a'::ENUM('a') FROM recent", 999),
     ] {
@@ -159,6 +159,10 @@ fn every_kind_of_query_is_fetched_and_measured() {
         assert_eq!(session.fetch(&read).unwrap().result.rows, expected, "{sql}");
         let plan = session.measure(&read).unwrap_or_else(|error| panic!("{sql}: {error}"));
         assert!(plan.root.actual.is_some(), "{sql}");
+    }
+    match session.plan(&Statement::new("PIVOT orders ON customer % 2 USING count(*)")) {
+        Ok(plan) => assert!(plan.nodes().any(|node| node.op == Op::Aggregate)),
+        Err(error) => assert!(session.engine_version().starts_with("1.") && error.to_string().contains("IN (…)")),
     }
 }
 

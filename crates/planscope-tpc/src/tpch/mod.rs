@@ -1,5 +1,13 @@
 //! TPC-H: eight tables, 22 queries and two refresh functions.
 
+/// One of tpchgen's generators, for one part of its table.
+macro_rules! generator {
+    ($generator:ident, $scale:expr, $part:expr, $parts:expr) => {{
+        let (lists, pool) = (tpchgen::distribution::Distributions::static_default(), super::tables::text_pool($scale));
+        $generator::new_with_distributions_and_text_pool($scale, $part, $parts, lists, pool)
+    }};
+}
+
 mod parameters;
 mod queries;
 mod refresh;

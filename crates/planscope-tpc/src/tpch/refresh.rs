@@ -32,11 +32,11 @@ pub fn refresh_sets(scale: f64) -> Vec<Table> {
         OrderGenerator::make_order_key(position) + KEY_GAP
     };
     let orders = move |_| {
-        let orders = OrderGenerator::new(scale, PARTS + 1, PARTS).into_iter();
+        let orders = generator!(OrderGenerator, scale, PARTS + 1, PARTS).into_iter();
         lines(orders.map(|order| Order { o_orderkey: moved(order.o_orderkey), ..order }))
     };
     let items = move |_| {
-        let items = LineItemGenerator::new(scale, PARTS + 1, PARTS).into_iter();
+        let items = generator!(LineItemGenerator, scale, PARTS + 1, PARTS).into_iter();
         lines(items.map(|item| LineItem { l_orderkey: moved(item.l_orderkey), ..item }))
     };
     let keys = move |_| (1..=count).map(|position| format!("{}\n", OrderGenerator::make_order_key(position))).collect();

@@ -1,9 +1,13 @@
 //! The tables, with the rows that dbgen gives them.
 
+use std::sync::LazyLock;
+
+use tpchgen::distribution::Distributions;
 use tpchgen::generators::{
     CustomerGenerator, LineItemGenerator, NationGenerator, OrderGenerator, PartGenerator, PartSuppGenerator,
     RegionGenerator, SupplierGenerator,
 };
+use tpchgen::text::TextPool;
 
 use crate::table::lines;
 use crate::{Data, Definition, Table};
@@ -71,24 +75,37 @@ pub const LINEITEM: Definition = Definition::new(
 );
 
 pub fn tables(scale: f64) -> Vec<Table> {
-    macro_rules! generated {
-        ($definition:expr, $generator:ident, $rows:expr) => {{
-            let chunks = ($rows / CHUNK_ROWS).ceil().max(1.0) as usize;
-            let chunk = move |at: usize| lines($generator::new(scale, at as i32 + 1, chunks as i32));
-            Table { definition: $definition, data: Data::new(chunks, chunk) }
-        }};
-    }
+    let lists = Distributions::static_default();
+    let whole = |definition, rows: fn(&'static Distributions, &'static TextPool) -> String| Table {
+        definition,
+        data: Data::new(1, move |_| rows(lists, text_pool(scale))),
+    };
+    let in_parts = |definition, rows_at_scale_1: f64, rows: fn(f64, i32, i32) -> String| {
+        let parts = (rows_at_scale_1 * scale / CHUNK_ROWS).ceil() as i32;
+        Table { definition, data: Data::new(parts as usize, move |at| rows(scale, at as i32 + 1, parts)) }
+    };
     let unkeyed = Definition { key: "", indexes: &["ps_partkey, ps_suppkey", "ps_suppkey"], ..PARTSUPP };
     vec![
-        generated!(REGION, RegionGenerator, 5.0),
-        generated!(NATION, NationGenerator, 25.0),
-        generated!(SUPPLIER, SupplierGenerator, 1e4 * scale),
-        generated!(CUSTOMER, CustomerGenerator, 1.5e5 * scale),
-        generated!(PART, PartGenerator, 2e5 * scale),
-        generated!(if repeats_a_supplier(scale) { unkeyed } else { PARTSUPP }, PartSuppGenerator, 8e5 * scale),
-        generated!(ORDERS, OrderGenerator, 1.5e6 * scale),
-        generated!(LINEITEM, LineItemGenerator, 6e6 * scale),
+        whole(REGION, |lists, pool| lines(RegionGenerator::new_with_distributions_and_text_pool(lists, pool))),
+        whole(NATION, |lists, pool| lines(NationGenerator::new_with_distributions_and_text_pool(lists, pool))),
+        in_parts(SUPPLIER, 1e4, |scale, part, parts| lines(generator!(SupplierGenerator, scale, part, parts))),
+        in_parts(CUSTOMER, 1.5e5, |scale, part, parts| lines(generator!(CustomerGenerator, scale, part, parts))),
+        in_parts(PART, 2e5, |scale, part, parts| lines(generator!(PartGenerator, scale, part, parts))),
+        in_parts(if repeats_a_supplier(scale) { unkeyed } else { PARTSUPP }, 8e5, |scale, part, parts| {
+            lines(PartSuppGenerator::new_with_text_pool(scale, part, parts, text_pool(scale)))
+        }),
+        in_parts(ORDERS, 1.5e6, |scale, part, parts| lines(generator!(OrderGenerator, scale, part, parts))),
+        in_parts(LINEITEM, 6e6, |scale, part, parts| lines(generator!(LineItemGenerator, scale, part, parts))),
     ]
+}
+
+/// The text that comments are cut from. The specification's is 300 MB, and takes longer to make than a small scale takes
+/// to load and run. It defines no scale below 1, so those get a shorter text of the same grammar.
+pub fn text_pool(scale: f64) -> &'static TextPool {
+    // Thousands of times the longest comment, and made in a few milliseconds.
+    const SHORT_BYTES: i32 = 2 << 20;
+    static SHORT: LazyLock<TextPool> = LazyLock::new(|| TextPool::new(SHORT_BYTES, Distributions::static_default()));
+    if scale < 1.0 { &SHORT } else { TextPool::get_or_init_default() }
 }
 
 /// At some small scales the specification's formula gives a part the same supplier twice.

@@ -1,10 +1,14 @@
+pub(super) mod benchmark;
+
 use std::path::{Path, PathBuf};
 
+use self::benchmark::{BenchmarkArgs, PhaseArgs};
 use super::connection::ConnectionArgs;
 use super::output::FormatArgs;
 use super::{Status, terminal};
+use crate::benchmark::{Benchmark, Place};
 use crate::report::Report;
-use crate::run::{self, Capture, Options};
+use crate::run::{self, Capture, Options, Schedule};
 use crate::{Error, Result, Run, Workload, files};
 
 /// Time a workload or a benchmark, capture its plans, and save them as a run
@@ -16,8 +20,8 @@ use crate::{Error, Result, Run, Workload, files};
 
 It exits 2 if a query or its capture failed; the run is saved all the same.")]
 pub struct Args {
-    /// A SQLite or DuckDB file, or a URL such as postgresql://…
-    #[arg(long, value_name = "TARGET", env = "PLANSCOPE_DB", hide_env_values = true)]
+    /// A SQLite or DuckDB file, or a URL such as postgresql://… [env, unless with --benchmark: PLANSCOPE_DB]
+    #[arg(long, value_name = "TARGET")]
     db: Option<String>,
     /// A .sql file or a folder of them
     #[arg(long, value_name = "PATH")]
@@ -37,6 +41,10 @@ pub struct Args {
     /// Where the run goes [default: benchmark_runs/<platform>_<time>/results.json]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    benchmark: BenchmarkArgs,
+    #[command(flatten)]
+    phases: PhaseArgs,
     #[command(flatten)]
     capture: CaptureArgs,
     #[command(flatten)]
@@ -73,15 +81,36 @@ const RUNS_FOLDER: &str = "benchmark_runs";
 
 impl Args {
     pub fn run(self) -> Result<Status> {
-        let (Some(db), Some(workload)) = (&self.db, &self.workload) else {
+        self.output.as_deref().map(files::ensure_replaceable).transpose()?;
+        let schedule = self.phases.schedule(self.benchmark.seed)?;
+        let run = match self.benchmark.benchmark()? {
+            Some(benchmark) => self.run_benchmark(benchmark, &schedule)?,
+            None => self.run_workload(&schedule)?,
+        };
+        self.finish(&run)
+    }
+
+    fn run_workload(&self, schedule: &Schedule) -> Result<Run> {
+        let db = self.db.clone().or_else(|| std::env::var("PLANSCOPE_DB").ok().filter(|db| !db.is_empty()));
+        let (Some(db), Some(workload)) = (db, &self.workload) else {
             return Err(Error::usage("there is nothing to run. Give --db and --workload, or --benchmark tpch"));
         };
-        let target = self.connection.target(db)?;
-        let workload = Workload::load(workload, target.platform.name)?.select(&self.queries)?;
-        self.output.as_deref().map(files::ensure_replaceable).transpose()?;
+        let target = self.connection.target(&db)?;
+        let workload = schedule.spread(&Workload::load(workload, target.platform.name)?.select(&self.queries)?)?;
         let (connection, options) = (self.connection.options(), self.options());
-        let run = terminal::with_progress(|progress| run::run(&target, &connection, &workload, &options, progress))?;
-        self.finish(&run)
+        terminal::with_progress(|progress| run::run(&target, &connection, &workload, &options, progress))
+    }
+
+    /// Only `--db` itself sends a benchmark to a database: PLANSCOPE_DB may well name production.
+    fn run_benchmark(&self, benchmark: Benchmark, schedule: &Schedule) -> Result<Run> {
+        let place = Place::named(self.db.as_deref(), self.connection.platform.as_deref())?;
+        let (platform, connection, options) = (place.platform().name, self.connection.options(), self.options());
+        let own = self.workload.as_ref().map(|path| Workload::load(path, platform)).transpose()?;
+        let workload = benchmark.workload(platform, own, &self.queries, schedule, &connection)?;
+        workload.select(&options.capture_only)?;
+        let kept = terminal::with_progress(|progress| benchmark.keep(&place, &connection, progress))?;
+        terminal::note(&kept);
+        terminal::with_progress(|progress| kept.run(&workload, schedule, &options, progress))
     }
 
     fn options(&self) -> Options {

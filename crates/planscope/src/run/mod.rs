@@ -2,6 +2,8 @@
 
 mod pass;
 mod save;
+mod schedule;
+mod timing;
 
 use std::collections::BTreeSet;
 
@@ -11,6 +13,7 @@ use planscope_engines::{self as engines, Permission, Session, Target};
 
 pub(crate) use pass::UNBOUND;
 pub use save::{RESULTS_FILE, save, save_in};
+pub use schedule::Schedule;
 
 use crate::{Error, Result, Workload};
 
@@ -67,9 +70,12 @@ pub fn run(
     options: &Options,
     progress: &mut dyn FnMut(Progress),
 ) -> Result<Run> {
+    if options.allow_writes && workload.entries.iter().any(|entry| entry.stream > 0) {
+        return Err(Error::usage("every stream would repeat the writes. Leave out --allow-writes, or the streams"));
+    }
     let permission = if options.allow_writes { Permission::Write } else { Permission::ReadOnly };
-    let mut session = target.open(&engines::Options { permission, ..connection.clone() })?;
-    let mut run = on(&mut *session, workload, options, progress)?;
+    let connect = || target.open(&engines::Options { permission, ..connection.clone() });
+    let mut run = on_sessions(&mut *connect()?, &connect, workload, options, progress)?;
     run.target = Some(target.to_string());
     run.procedure.get_or_insert_default().set.clone_from(&connection.settings);
     Ok(run)
@@ -78,6 +84,17 @@ pub fn run(
 /// Runs `workload` on an open session. A query that fails is recorded as failed, and an interrupt keeps what was measured.
 pub fn on(
     session: &mut dyn Session,
+    workload: &Workload,
+    options: &Options,
+    progress: &mut dyn FnMut(Progress),
+) -> Result<Run> {
+    let connect = || Err(engines::Error::Refused("streams need connections of their own. Give a target".into()));
+    on_sessions(session, &connect, workload, options, progress)
+}
+
+fn on_sessions(
+    session: &mut dyn Session,
+    connect: timing::Connect,
     workload: &Workload,
     options: &Options,
     progress: &mut dyn FnMut(Progress),
@@ -101,11 +118,12 @@ pub fn on(
         queries: workload.entries.iter().map(Into::into).collect(),
         ..Run::default()
     };
-    let finished = pass::Passes { session, options, captured, progress }.run(&mut run.queries).and_then(|()| {
-        let used: BTreeSet<_> = run.queries.iter().flat_map(|query| query.relations.clone()).collect();
-        run.set_relations(session.describe(&Vec::from_iter(used))?);
-        Ok(())
-    });
+    let finished =
+        pass::Passes { session, connect, options, captured, progress }.run(&mut run.queries).and_then(|()| {
+            let used: BTreeSet<_> = run.queries.iter().flat_map(|query| query.relations.clone()).collect();
+            run.set_relations(session.describe(&Vec::from_iter(used))?);
+            Ok(())
+        });
     if let Err(error) = finished {
         run.stopped = Some(error.to_string());
     }

@@ -3,26 +3,27 @@
 use std::collections::{HashMap, HashSet};
 use std::time::Instant;
 
-use planscope_core::run::Execution;
 use planscope_core::{Query, Statement};
-use planscope_engines::{Effect, Fetched, Result, Session};
+use planscope_engines::{Effect, Result, Session};
 
-use super::{Capture, Options, Progress};
+use super::{Capture, Options, Progress, timing};
 
 pub const UNBOUND: &str = "its placeholders have no values";
 
 /// Every method's error is one that ends the session. A query's own is recorded in the query.
 pub struct Passes<'a> {
     pub session: &'a mut dyn Session,
+    /// Opens a session for a throughput stream.
+    pub connect: timing::Connect<'a>,
     pub options: &'a Options,
     /// The ids of the queries whose plans are wanted.
     pub captured: HashSet<String>,
     pub progress: &'a mut dyn FnMut(Progress),
 }
 
-struct Job<'q> {
-    query: &'q mut Query,
-    effect: Effect,
+pub struct Job<'q> {
+    pub query: &'q mut Query,
+    pub effect: Effect,
 }
 
 impl Passes<'_> {
@@ -61,24 +62,15 @@ impl Passes<'_> {
         self.capture(&mut jobs)
     }
 
-    /// Goes through all the queries in each round, so that a slow moment does not hit every execution of one.
+    /// The power phase, and then the streams.
     fn time(&mut self, jobs: &mut [Job]) -> Result<()> {
-        let Options { warmup, iterations, .. } = *self.options;
-        let rounds = (1..=warmup).map(|round| (true, round)).chain((1..=iterations).map(|round| (false, round)));
-        let total = (u64::from(warmup) + u64::from(iterations)) * jobs.len() as u64;
-        let mut done = 0;
-        for (warmup, iteration) in rounds {
-            for Job { query, effect } in &mut *jobs {
-                if let (Effect::Read(read), None) = (&effect, &query.error) {
-                    (self.progress)(Progress { activity: "timing", subject: &query.id, done, total });
-                    if let Some(fetched) = recorded(self.session.fetch(read), &mut query.error)? {
-                        add_execution(query, fetched, iteration, warmup);
-                    }
-                }
-                done += 1;
-            }
-        }
-        Ok(())
+        let (power, streamed): (Vec<_>, _) = jobs.iter_mut().partition(|job| job.query.stream == 0);
+        let (mut done, total) = (0, timing::executions(self.options, power.len()));
+        timing::in_rounds(self.session, self.options, power, |subject| {
+            (self.progress)(Progress { activity: "timing", subject, done, total });
+            done += 1;
+        })?;
+        timing::in_streams(self.connect, self.options, streamed, self.progress)
     }
 
     fn capture(&mut self, jobs: &mut [Job]) -> Result<()> {
@@ -112,14 +104,14 @@ impl Passes<'_> {
 
     fn write(&mut self, query: &mut Query) -> Result<()> {
         if let Some(fetched) = recorded(self.session.write(&query.statement), &mut query.error)? {
-            add_execution(query, fetched, 1, false);
+            timing::add_execution(query, fetched, 1, false);
         }
         Ok(())
     }
 }
 
 /// Keeps a statement's failure in `slot`, and passes on one that ends the session.
-fn recorded<T>(result: Result<T>, slot: &mut Option<String>) -> Result<Option<T>> {
+pub fn recorded<T>(result: Result<T>, slot: &mut Option<String>) -> Result<Option<T>> {
     match result {
         Ok(value) => Ok(Some(value)),
         Err(error) if error.ends_session() => Err(error),
@@ -130,16 +122,6 @@ fn recorded<T>(result: Result<T>, slot: &mut Option<String>) -> Result<Option<T>
     }
 }
 
-fn add_execution(query: &mut Query, Fetched { elapsed, mut result }: Fetched, iteration: u32, warmup: bool) {
-    let (phase, stream, time_ms) = (query.phase, query.stream, milliseconds(elapsed));
-    query.executions.push(Execution { phase, stream, iteration, warmup, time_ms, rows: result.rows });
-    // Rows that differ within one run cannot tell anything about another run.
-    if query.result.as_ref().is_some_and(|earlier| *earlier != result) {
-        result.digest = None;
-    }
-    query.result = Some(result);
-}
-
-fn milliseconds(elapsed: std::time::Duration) -> f64 {
+pub fn milliseconds(elapsed: std::time::Duration) -> f64 {
     elapsed.as_nanos() as f64 / 1e6
 }

@@ -5,7 +5,7 @@ mod parse;
 use std::collections::HashMap;
 use std::path::Path;
 
-use planscope_core::run::{Location, names_match};
+use planscope_core::run::{Location, Phase, names_match};
 use planscope_core::{Query, Statement};
 
 use crate::{Error, Result, files};
@@ -23,6 +23,9 @@ pub struct Entry {
     pub source: Option<Location>,
     /// How often the application runs it.
     pub calls: Option<u64>,
+    pub phase: Phase,
+    /// Zero outside the throughput phase, whose streams count from one.
+    pub stream: u32,
 }
 
 impl Workload {
@@ -80,7 +83,7 @@ fn ensure_distinct(entries: &[Entry]) -> Result<()> {
 
 impl From<&Entry> for Query {
     fn from(entry: &Entry) -> Self {
-        let Entry { id, statement, source, calls } = entry.clone();
-        Self { id, statement, source, calls, ..Self::default() }
+        let Entry { id, statement, source, calls, phase, stream } = entry.clone();
+        Self { id, statement, source, calls, phase, stream, ..Self::default() }
     }
 }

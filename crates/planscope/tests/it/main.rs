@@ -1,9 +1,12 @@
 //! The command and the library, used as a person would, on real engines.
 
+mod benchmarks;
 #[cfg(unix)]
 mod collect;
 mod commands;
 mod gate;
+mod phases;
 mod series;
 mod support;
+mod wiretap;
 mod workloads;

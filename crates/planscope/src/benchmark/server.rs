@@ -1,0 +1,103 @@
+//! A benchmark in a schema of its own on a PostgreSQL server.
+
+use planscope_engines::{self as engines, Session, Target};
+use planscope_tpc::{Table, tpch};
+
+use super::load::{self, MARKER};
+use super::{Benchmark, Kept};
+use crate::run::Progress;
+use crate::{Error, Result};
+
+/// Loads the schema if it is missing. That is one transaction, so nobody ever sees half of it.
+pub fn keep(
+    benchmark: Benchmark,
+    target: &Target,
+    connection: &engines::Options,
+    progress: &mut dyn FnMut(Progress),
+) -> Result<Kept> {
+    let schema = format!("planscope_{}", benchmark.slug());
+    let mut looker = load::open_to_look(target, connection)?;
+    let mut is_there = || load::is_marked(&mut *looker, &format!("{schema}.{MARKER}"), benchmark);
+    let mut is_new = false;
+    if !is_there()? {
+        progress(Progress { activity: "creating", subject: &schema, done: 0, total: 1 });
+        let mut session = load::open_own(target, connection)?;
+        // This waits for another run that is loading the same schema, and then fails.
+        match begin_schema(&mut *session, &schema) {
+            Ok(()) => is_new = true,
+            Err(_) if is_there()? => {}
+            Err(error) => return Err(error),
+        }
+        if is_new {
+            let tables = benchmark.tables();
+            load::fill(&mut *session, &tables, progress)?;
+            load::mark(&mut *session, benchmark)?;
+            session.script("COMMIT")?;
+            // Before version 14, COPY FREEZE leaves the visibility map empty, and index-only scans would not be.
+            let names = tables.iter().map(|table| table.definition.name);
+            session.script(&format!("VACUUM {}", qualified(&schema, names)))?;
+        }
+    }
+    let connection = within(&schema, connection);
+    Ok(Kept { benchmark, target: target.clone(), connection, schema: Some(schema), is_new })
+}
+
+/// Does `job` in a second schema, with copies of the tables that maintenance changes and with `extra`, and then drops it.
+pub fn with_copy<T>(
+    kept: &Kept,
+    schema: &str,
+    extra: &[Table],
+    job: impl FnOnce(&Target, &engines::Options) -> Result<T>,
+) -> Result<T> {
+    let copy = format!("{schema}_maintenance");
+    let names = extra.iter().map(|table| table.definition.name).chain(tpch::REFRESHED_TABLES).chain([MARKER]);
+    // Without CASCADE, so that it fails rather than take anything of the user's with it.
+    let remove = format!("DROP TABLE IF EXISTS {}; DROP SCHEMA {copy}", qualified(&copy, names));
+
+    let mut session = load::open_own(&kept.target, &kept.connection)?;
+    // Two runs take turns. The lock ends with this connection, so a copy found under it was left by a run that died.
+    session.script(&format!("SELECT pg_advisory_lock(hashtext('{copy}'))"))?;
+    let mut looker = load::open_to_look(&kept.target, &kept.connection)?;
+    if load::is_marked(&mut *looker, &format!("{copy}.{MARKER}"), kept.benchmark)? {
+        session.script(&remove)?;
+    }
+    begin_schema(&mut *session, &copy)?;
+    for table in tpch::REFRESHED_TABLES {
+        session.script(&format!(
+            "CREATE TABLE {table} (LIKE {schema}.{table} INCLUDING ALL) WITH (autovacuum_enabled = false);
+             INSERT INTO {table} SELECT * FROM {schema}.{table};
+             ANALYZE {table}"
+        ))?;
+    }
+    load::fill(&mut *session, extra, &mut |_| {})?;
+    load::mark(&mut *session, kept.benchmark)?;
+    session.script("COMMIT")?;
+
+    let outcome = job(&kept.target, &within(&copy, &kept.connection));
+    // On a connection that has not been interrupted. What it cannot drop, the next run will.
+    let uninterrupted = engines::Options { interrupt: engines::Interrupt::default(), ..kept.connection.clone() };
+    _ = load::open_own(&kept.target, &uninterrupted).map(|mut session| session.script(&remove));
+    outcome
+}
+
+/// Begins a transaction in which bare names lead to a new schema.
+fn begin_schema(session: &mut dyn Session, schema: &str) -> Result<()> {
+    session.script(&format!("BEGIN; CREATE SCHEMA {schema}; SET LOCAL search_path = {schema}")).map_err(|error| {
+        let engines::Error::Statement(cause) = error else { return error.into() };
+        Error::usage(format!(
+            "cannot create the schema {schema}: {cause}. planscope loads only a schema that it creates itself: \
+             use another database, or a role that may create schemas"
+        ))
+    })
+}
+
+fn within(schema: &str, connection: &engines::Options) -> engines::Options {
+    let mut connection = connection.clone();
+    connection.settings.retain(|(key, _)| !key.eq_ignore_ascii_case("search_path"));
+    connection.settings.push(("search_path".into(), schema.into()));
+    connection
+}
+
+fn qualified<'a>(schema: &str, tables: impl Iterator<Item = &'a str>) -> String {
+    tables.map(|table| format!("{schema}.{table}")).collect::<Vec<_>>().join(", ")
+}
