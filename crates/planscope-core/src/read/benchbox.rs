@@ -5,10 +5,11 @@
 
 use serde_json::{Map, Value as Owned, json};
 
+use super::dialects::datafusion;
 use super::dialects::sqlite::{self, Row};
 use super::json::{self, Value, items};
 use super::{Dialect, ReadError, Source, fill};
-use crate::expr::{conjuncts, split_list, unwrap_parens};
+use crate::expr::split_list;
 use crate::plan::{Access, JoinMethod, Node, Op, Plan};
 
 pub fn plan(text: &str) -> Result<Plan, ReadError> {
@@ -26,7 +27,8 @@ pub fn plan(text: &str) -> Result<Plan, ReadError> {
             "postgresql" => read_as(&platform, &postgresql(root, None)).map(assume_searches),
             "duckdb" | "motherduck" => read_as(&platform, &json!([duckdb(root)])),
             "sqlite" => sqlite(root),
-            _ => Ok(Plan::new(&platform, logical(root, &platform))),
+            "datafusion" => Ok(Plan::new(&platform, mend_datafusion(logical(root)))),
+            _ => Ok(Plan::new(&platform, logical(root))),
         }?;
         super::check_size(&plan)?;
         Ok(Plan { raw: String::new(), ..plan })
@@ -164,11 +166,11 @@ fn sqlite(root: Stored) -> Result<Plan, ReadError> {
 }
 
 /// For other engines, BenchBox's logical fields are all there is.
-fn logical(stored: Stored, platform: &str) -> Node {
+fn logical(stored: Stored) -> Node {
     let name = stored.name();
-    let is_named = |words: &[&str]| words.iter().any(|word| name.to_lowercase().contains(word));
+    let is_named = |word| name.to_lowercase().contains(word);
     let op = match stored.word("operator_type").unwrap_or_default() {
-        _ if is_named(&["exchange", "repartition", "coalescepartitions", "preservingmerge"]) => Op::Exchange,
+        _ if is_named("exchange") => Op::Exchange,
         "CTE" if stored.children().len() == 0 => Op::CteScan,
         "CTE" => Op::Cte,
         kind => serde_json::from_value(kind.into()).unwrap_or_default(),
@@ -177,32 +179,34 @@ fn logical(stored: Stored, platform: &str) -> Node {
     node.access = (op == Op::Scan).then_some(Access::Scan);
     stored.word("table_name").into_iter().for_each(|table| node.set_table(table));
     if op == Op::Join {
-        // It calls every DataFusion hash join a left join.
-        node.join_type = stored.word("join_type").filter(|_| platform != "datafusion").map(fill::join_type);
+        node.join_type = stored.word("join_type").map(fill::join_type);
         let methods = [("hash", JoinMethod::Hash), ("merge", JoinMethod::Merge), ("nested", JoinMethod::NestedLoop)];
-        node.join_method = methods.into_iter().find(|(word, _)| is_named(&[word])).map(|(_, method)| method);
+        node.join_method = methods.into_iter().find(|(word, _)| is_named(word)).map(|(_, method)| method);
     }
-    let texts = |key| stored.texts(key).map(expression);
-    node.filters = texts("filter_expressions").flat_map(|text| conjuncts(&text)).collect();
-    node.join_conditions = texts("join_conditions").flat_map(|text| join_conditions(&text)).collect();
-    node.projections = texts("projection_expressions").flat_map(|text| fill::list(&text)).collect();
-    node.group_keys = texts("group_by_keys").collect();
-    node.aggregates = texts("aggregation_functions").collect();
-    node.sort_keys = stored.sort_keys().iter().map(|key| expression(key)).collect();
+    let texts = |key| stored.texts(key).map(str::to_owned).collect();
+    (node.filters, node.join_conditions) = (texts("filter_expressions"), texts("join_conditions"));
+    (node.projections, node.aggregates) = (texts("projection_expressions"), texts("aggregation_functions"));
+    (node.group_keys, node.sort_keys) = (texts("group_by_keys"), stored.sort_keys());
     let count = |key| stored.0.get(key).as_u64().map(|count| count.to_string());
     (node.limit, node.offset) = (count("limit_count"), count("offset_count"));
-    node.children = stored.children().map(|child| logical(child, platform)).collect();
+    node.children = stored.children().map(logical).collect();
     node
 }
 
-/// DataFusion lists a hash join's keys in pairs: `(a, b), (c, d)`.
-fn join_conditions(text: &str) -> Vec<String> {
-    let equate = |pair| split_list(unwrap_parens(pair)).join(" = ");
-    split_list(text).into_iter().flat_map(|pair| conjuncts(&equate(pair))).collect()
-}
-
-/// Drops DataFusion's column positions, as in `l_tax@3`, and the next detail, which BenchBox read along with this one.
-fn expression(text: &str) -> String {
-    let text = text.split(", projection=[").next().unwrap_or(text);
-    fill::rewrite(text, |tokens, _| if matches!(tokens, [at, _, ..] if at.text == "@") { 2 } else { 0 })
+/// Its expressions are as DataFusion printed them, and it calls every hash join a left join.
+fn mend_datafusion(mut root: Node) -> Node {
+    let mut names = datafusion::Names::default();
+    // It reads the next detail along with a condition.
+    let condition = |text: &String| text.split(", projection=[").next().unwrap_or_default().to_owned();
+    root.for_each_mut(|node| {
+        (node.op, node.join_type) = (datafusion::op(&node.name), None);
+        node.filters = node.filters.iter().flat_map(|text| names.conditions(&condition(text))).collect();
+        let pairs = condition(&node.join_conditions.join(", "));
+        let equalities = split_list(&pairs).into_iter().map(datafusion::equality);
+        node.join_conditions = equalities.flat_map(|text| names.conditions(&text)).collect();
+        for list in [&mut node.projections, &mut node.aggregates, &mut node.group_keys, &mut node.sort_keys] {
+            *list = names.list(&list.join(", "));
+        }
+    });
+    root
 }

@@ -3,7 +3,7 @@
 mod bigquery;
 mod clickhouse;
 mod databend;
-mod datafusion;
+pub(super) mod datafusion;
 mod doris;
 mod duckdb;
 mod firebolt;

@@ -21,7 +21,8 @@ pub fn join<'a>(lines: impl Iterator<Item = &'a str> + Clone, width: usize) -> R
     while let Some(line) = lines.next() {
         let next = lines.peek().copied().unwrap_or_default();
         let is_margin = |c| padded && (c == ' ' || wrapped && WRAP.contains(&c));
-        let content = line.strip_prefix(OLD_WRAP).filter(|_| wrapped).or(line.strip_prefix(is_margin)).unwrap_or(line);
+        let content =
+            line.strip_prefix(OLD_WRAP).filter(|_| wrapped && padded).or(line.strip_prefix(is_margin)).unwrap_or(line);
         let marked = line.ends_with(WRAP) && if padded { next.starts_with(WRAP) } else { line.chars().count() > width };
         wrapped = marked || padded && next.starts_with(OLD_WRAP);
         if wrapped {

@@ -84,11 +84,12 @@ fn wrapped_at(text: &str) -> Option<usize> {
     }
     let width = |line: &str| line.chars().count();
     let longest = text.lines().map(width).max()?;
-    // Engines end a line that they cut short with three dots.
-    let is_marked = |line: &str| line.ends_with(cells::WRAP) && !line.ends_with("...");
+    let is_marked = |line: &str| line.ends_with(cells::WRAP);
     let fits = |line: &str| line.ends_with(cells::NEW_LINE) || is_marked(line) == (width(line) == longest);
-    let is_plain =
-        text.lines().filter(|line| is_marked(line)).count() > 1 || text.contains(".\n.") || text.contains("…\n…");
+    // Engines end a line that they cut short with three dots.
+    let is_plain = text.lines().filter(|line| is_marked(line) && !line.ends_with("...")).count() > 1
+        || text.contains(".\n.")
+        || text.contains("…\n…");
     (is_plain && text.lines().all(fits)).then_some(longest - 1)
 }
 

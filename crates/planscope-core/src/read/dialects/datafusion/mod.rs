@@ -4,6 +4,10 @@ mod expressions;
 mod formats;
 mod operators;
 
+pub(in crate::read) use expressions::Names;
+pub(in crate::read) use formats::equality;
+pub(in crate::read) use operators::op;
+
 use super::Dialect;
 use crate::Plan;
 use crate::read::indented::Branch;

@@ -8,7 +8,7 @@ use crate::read::fill::{join_type, list, require_inputs, unbracketed, without_se
 use crate::read::{ReadError, numbers, paths};
 use crate::{Node, Op, Plan};
 
-fn op(name: &str) -> Op {
+pub fn op(name: &str) -> Op {
     match name.trim_end_matches("Exec") {
         "DataSource" | "Parquet" | "Csv" | "NdJson" | "Json" | "Avro" | "Arrow" | "Memory" | "StreamingTable" => {
             Op::Scan
