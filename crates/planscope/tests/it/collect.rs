@@ -44,7 +44,9 @@ fn summary(project: &Project, folder: &str) -> Vec<String> {
         let start = format!("{} {}", entry.id.rsplit_once('_').unwrap().0, entry.calls.unwrap());
         entry.statement.params.iter().fold(start, |line, param| format!("{line} {param}"))
     };
-    entries.iter().map(line).collect()
+    let mut lines: Vec<_> = entries.iter().map(line).collect();
+    lines.sort();
+    lines
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Checks a server's certificate.
 //!
-//! PostgreSQL's manual has people make certificates that the web's rules reject and psql accepts: self-signed
-//! authorities, X.509 version 1, and a host's name in the common name alone.
+//! PostgreSQL's manual has people make certificates that the web's rules reject and psql accepts: authorities
+//! as servers, X.509 version 1, and a host's name in the common name alone.
 
 use std::sync::Arc;
 
@@ -15,8 +15,8 @@ use rustls::server::ParsedCertificate;
 use rustls::{CertificateError, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
 use x509_cert::der::oid::db::rfc4519::COMMON_NAME;
 use x509_cert::der::{Decode, Encode};
-use x509_cert::ext::pkix::SubjectAltName;
 use x509_cert::ext::pkix::name::GeneralName;
+use x509_cert::ext::pkix::{BasicConstraints, SubjectAltName};
 use x509_cert::{Certificate, Version};
 
 use super::conninfo::Outcome;
@@ -49,7 +49,7 @@ impl Verifier {
         Ok(Self { chains, roots: roots.filter(|_| revoked.is_empty()).unwrap_or_default(), checks_name, provider })
     }
 
-    /// Whether the certificate is in date, and either is a root or is of version 1 and signed by one.
+    /// Whether the certificate is in date, and is a root, or an authority or of version 1 and signed by a root.
     fn is_vouched_for(&self, der: &CertificateDer, certificate: &Certificate, now: UnixTime) -> bool {
         let in_date = |certificate: &Certificate| {
             let validity = certificate.tbs_certificate.validity;
@@ -63,8 +63,9 @@ impl Verifier {
                 && in_date(&root)
                 && body.to_der().is_ok_and(|message| is_signed(&root, algorithms, &message, signature))
         };
-        let vouches =
-            |root: &CertificateDer| root == der || body.version == Version::V1 && parse(root).is_ok_and(signs);
+        let is_authority = matches!(body.get::<BasicConstraints>(), Ok(Some((_, limits))) if limits.ca);
+        let is_unusual = is_authority || body.version == Version::V1;
+        let vouches = |root: &CertificateDer| root == der || is_unusual && parse(root).is_ok_and(signs);
         in_date(certificate) && self.roots.iter().any(vouches)
     }
 

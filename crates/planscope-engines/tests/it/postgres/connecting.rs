@@ -17,6 +17,7 @@ hostnossl all unencrypted 127.0.0.1/32 scram-sha-256
 host      all app,simple  127.0.0.1/32 scram-sha-256
 ";
 
+const VERSION_1: &str = "-x509v1 -config /dev/null";
 const NEW_KEY: &str = "-nodes -newkey ec -pkeyopt ec_paramgen_curve:prime256v1";
 
 /// A server that wants passwords, and shows the certificate `NAME.crt`.
@@ -31,7 +32,7 @@ fn secured(name: &str, options: &str) -> Option<OwnServer> {
             "req {NEW_KEY} -subj /CN={subject} -keyout {file}.key -out {file}.crt -CA root.crt -CAkey root.key {extra}"
         ));
     };
-    sign("client", "certified", "-x509v1");
+    sign("client", "certified", VERSION_1);
     if name != "own" {
         sign(name, "localhost", options);
     }
@@ -114,8 +115,8 @@ fn every_sslmode_and_way_to_log_in_works_as_in_psql() {
 
 #[test]
 fn certificates_made_as_the_manual_says_are_checked_and_accepted() {
-    for (name, root) in [("own", "own"), ("first", "root")] {
-        let Some(server) = secured(name, "-x509v1") else { return };
+    for (name, root, options) in [("own", "own", ""), ("plain", "root", VERSION_1), ("authority", "root", "")] {
+        let Some(server) = secured(name, options) else { return };
         expect(
             &server,
             &[
