@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::PLATFORM;
 use super::draft::{Buffers, Draft};
 use super::tree::Tree;
+use crate::expr::unquote;
 use crate::plan::Plan;
 use crate::read::ReadError;
 use crate::read::json::{self, Value};
@@ -121,7 +122,8 @@ fn detail(draft: &mut Draft, key: &str, value: &Value) {
         "Actual Total Time" => draft.time_ms = number(),
         "Actual Rows" => draft.rows = number().unwrap_or(0.0),
         "Actual Loops" => draft.loops = number(),
-        "Index Name" => draft.node.index = Some(text(value).into_owned()),
+        // Version 12 quotes this one name.
+        "Index Name" => draft.node.index = Some(unquote(&text(value)).into_owned()),
         "Subplan Name" => draft.subplan = Some(text(value).into_owned()),
         "Workers" => json::items(value).iter().for_each(|worker| note_spill(draft, worker)),
         "Grouping Sets" => {
