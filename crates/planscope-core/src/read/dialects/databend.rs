@@ -217,15 +217,17 @@ fn double_apostrophes(text: &str) -> String {
 
 /// The conditions in a list, out of the `is_true` and `and_filters` that wrap them.
 fn conditions(list: &str) -> Vec<String> {
-    let items = items(list);
-    let (mut found, mut pending): (Vec<_>, Vec<_>) = (Vec::new(), items.iter().rev().map(String::as_str).collect());
-    while let Some(term) = pending.pop() {
-        let is_wrapped = term.starts_with("is_true(") || term.starts_with("and_filters(");
+    /// Each level is read again, so very many would take long. What lies deeper stays one condition.
+    const MAX_WRAPPERS: usize = 64;
+    fn unwrap(term: &str, depth: usize, found: &mut Vec<String>) {
+        let is_wrapped = depth < MAX_WRAPPERS && (term.starts_with("is_true(") || term.starts_with("and_filters("));
         match is_wrapped.then(|| enclosed(term)).flatten() {
-            Some((arguments, "")) => pending.extend(split_list(arguments).into_iter().rev()),
+            Some((terms, "")) => split_list(terms).into_iter().for_each(|term| unwrap(term, depth + 1, found)),
             _ => found.extend(conjuncts(term)),
         }
     }
+    let mut found = Vec::new();
+    items(list).iter().for_each(|item| unwrap(item, 0, &mut found));
     found
 }
 

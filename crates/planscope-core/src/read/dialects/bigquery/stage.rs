@@ -1,6 +1,6 @@
 //! Turns a stage's steps into a tree, by following the variables that they pass to each other.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use crate::expr::{Kind, enclosed, lex, split_list};
 use crate::limits::MAX_DEPTH;
@@ -67,10 +67,11 @@ impl<'a> Query<'a> {
         for (position, (_, lines)) in reads.iter().enumerate() {
             let (node, rows) = self.read(lines, inputs.get(position))?;
             from_tables = from_tables.map(|read| (read - rows).max(0.0));
-            open.0.push((node, variables(lines).collect()));
+            open.push(node, lines);
         }
         // Only the stage's total is known, so it is a table's own only where there is one table.
-        if let [(scan, _)] = &mut open.0.iter_mut().filter(|(node, _)| node.op == Op::Scan).collect::<Vec<_>>()[..] {
+        if let [scan] = &mut open.trees.iter_mut().flatten().filter(|node| node.op == Op::Scan).collect::<Vec<_>>()[..]
+        {
             scan.actual = from_tables.take().map(|rows| Actual { rows, ..Actual::default() });
         }
         for (kind, lines) in middle.iter().rev() {
@@ -82,7 +83,7 @@ impl<'a> Query<'a> {
         }
 
         let mut write = Node::new(Op::Exchange, "WRITE");
-        write.children = open.0.into_iter().map(|(node, _)| node).collect();
+        write.children = open.trees.into_iter().flatten().collect();
         write.note("stage", name);
         let by = writes.iter().flat_map(|(_, lines)| lines).find_map(|line| line.strip_prefix("BY "));
         write.note("by", &self.plain(by.unwrap_or_default()));
@@ -194,31 +195,45 @@ impl<'a> Query<'a> {
     }
 }
 
-/// The trees of a stage that no step has consumed yet, each with the variables that it offers.
+/// The trees of a stage, in the order that they were made.
 #[derive(Default)]
-struct Open<'a>(Vec<(Node, HashSet<&'a str>)>);
+struct Open<'a> {
+    /// Each tree, or the position of the step that consumed it.
+    trees: Vec<Result<Node, usize>>,
+    /// The latest tree that named each variable.
+    sources: HashMap<&'a str, usize>,
+}
 
 impl<'a> Open<'a> {
+    fn push(&mut self, node: Node, lines: &[&'a str]) {
+        self.sources.extend(variables(lines).map(|variable| (variable, self.trees.len())));
+        self.trees.push(Ok(node));
+    }
+
     /// Gives `node` the trees whose variables it uses. A join's condition, on its last line, names its left side first.
     fn feed(&mut self, mut node: Node, lines: &[&'a str]) {
-        let used: Vec<_> = lines.iter().rev().flat_map(|line| variables(std::slice::from_ref(line))).collect();
-        let mut offered = HashSet::new();
+        let position = self.trees.len();
         for _ in 0..if node.join_type.is_some() { 2 } else { 1 } {
-            let offers = |variable| self.0.iter().position(|(_, offered)| offered.contains(variable));
-            let Some(position) = used.iter().find_map(offers).or(self.0.len().checked_sub(1)) else { break };
-            let (input, mut variables) = self.0.remove(position);
-            node.children.push(input);
-            if variables.len() > offered.len() {
-                std::mem::swap(&mut variables, &mut offered);
-            }
-            offered.extend(variables);
+            let mut used = lines.rchunks(1).flat_map(variables);
+            let input = used.find_map(|variable| self.offering(variable));
+            let Some(input) = input.or_else(|| self.trees.iter().rposition(Result::is_ok)) else { break };
+            node.children.extend(std::mem::replace(&mut self.trees[input], Err(position)));
         }
         if node.op == Op::Join && node.children.len() < 2 {
-            // An UNNEST is printed as a join with one input.
+            // With one input it joins each row to an array of its own.
+
             node = Node { op: Op::Function, join_type: None, join_method: None, ..node };
         }
-        offered.extend(used);
-        self.0.push((node, offered));
+        self.push(node, lines);
+    }
+
+    /// The unconsumed tree that `variable` has come to.
+    fn offering(&self, variable: &str) -> Option<usize> {
+        let mut position = *self.sources.get(variable)?;
+        while let Err(consumer) = self.trees.get(position)? {
+            position = *consumer;
+        }
+        Some(position)
     }
 }
 
