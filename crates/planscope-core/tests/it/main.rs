@@ -1,9 +1,9 @@
 //! Integration tests, as one binary.
 
-mod analytic_dialects;
 mod benchbox;
 mod comparisons;
 mod contracts;
+mod dialects;
 mod judging;
 mod pastes;
 mod postgresql;
