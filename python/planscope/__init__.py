@@ -27,6 +27,7 @@ from planscope._native import (
     parse_plan,
     parse_plans,
     render_plan,
+    run,
 )
 
 __all__ = [
@@ -55,6 +56,7 @@ __all__ = [
     "parse_plan",
     "parse_plans",
     "render_plan",
+    "run",
 ]
 
 _drivers.offer_installed()

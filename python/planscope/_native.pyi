@@ -218,6 +218,23 @@ def compare(
     max_time_increase: float | None = None,
     include_plans: bool = True,
 ) -> Comparison: ...
+def run(
+    db: _Path | None = None,
+    workload: _Path | None = None,
+    *,
+    benchmark: Literal["tpch", "tpcds"] | None = None,
+    scale: float = ...,
+    seed: int | None = None,
+    queries: Sequence[str] = ...,
+    phases: Sequence[str] = ...,
+    streams: int | None = None,
+    warmup: int = ...,
+    iterations: int = ...,
+    capture_plans: bool = True,
+    analyze_plans: bool = True,
+    allow_writes: bool = False,
+    **connection: Unpack[_ConnectionOptions],
+) -> BenchmarkResults: ...
 def check(*ids: str, **options: Unpack[_GateOptions]) -> Comparison: ...
 def accept(*ids: str, **options: Unpack[_GateOptions]) -> Accepted: ...
 def main(args: Sequence[str]) -> int: ...

@@ -4,9 +4,11 @@ use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
+use planscope::benchmark::Benchmark;
 use planscope::compare::KeepPlans;
 use planscope::engines::Interrupt;
 use planscope::gate::{Config, Gate};
+use planscope::run::{Capture, Options, Request, Schedule};
 use planscope_core::limits::with_deep_stack;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -14,6 +16,7 @@ use pyo3::types::PyDict;
 use crate::compare::Comparison;
 use crate::convert::Connection;
 use crate::failed;
+use crate::results::BenchmarkResults;
 
 /// How often Python gets to notice a Ctrl-C.
 const SIGNAL_POLL: Duration = Duration::from_millis(50);
@@ -103,4 +106,39 @@ pub fn accept(py: Python, ids: Vec<String>, options: Option<&Bound<PyDict>>) -> 
     let planscope::gate::Accepted { written, unchanged, removed, failed, warnings } =
         with_gate(py, options, |gate| gate.accept(&ids, &mut |_| {}))?;
     Ok(Accepted { written, unchanged, removed, failed, warnings })
+}
+
+/// Times a workload or a benchmark and captures its plans, as `planscope run` does. Nothing is saved.
+#[pyfunction]
+#[pyo3(signature = (
+    db = None, workload = None, *, benchmark = None, scale = Benchmark::DEFAULT_SCALE, seed = None, queries = Vec::new(),
+    phases = Vec::new(), streams = None, warmup = Options::default().warmup, iterations = Options::default().iterations,
+    capture_plans = true, analyze_plans = true, allow_writes = false, **connection
+))]
+#[expect(clippy::too_many_arguments, reason = "they are Python's keyword arguments")]
+pub fn run(
+    py: Python,
+    db: Option<Location>,
+    workload: Option<PathBuf>,
+    benchmark: Option<&str>,
+    scale: f64,
+    seed: Option<u64>,
+    queries: Vec<String>,
+    phases: Vec<String>,
+    streams: Option<u32>,
+    warmup: u32,
+    iterations: u32,
+    capture_plans: bool,
+    analyze_plans: bool,
+    allow_writes: bool,
+    connection: Option<&Bound<PyDict>>,
+) -> PyResult<Py<BenchmarkResults>> {
+    let Connection { platform, options: connection } = Connection::from_keywords(connection)?;
+    let benchmark = benchmark.map(|name| Benchmark::named(name, scale)).transpose().map_err(failed)?;
+    let schedule = Schedule::new(&phases, streams, seed).map_err(failed)?;
+    let request = Request { db: db.map(|db| db.0), platform, connection, benchmark, workload, queries, schedule };
+    let capture = Capture::new(capture_plans, analyze_plans);
+    let options = Options { warmup, iterations, capture, allow_writes, ..Options::default() };
+    let job = || request.prepare(&mut |_| {})?.run(&options, &mut |_| {});
+    BenchmarkResults::wrap(py, interruptibly(py, &request.connection.interrupt, job)?)
 }

@@ -35,7 +35,7 @@ mod _native {
     #[pymodule_export]
     use super::compare::{Cause, Change, Comparison, QueryComparison, Similarity, compare_query_plans, compare_runs};
     #[pymodule_export]
-    use super::jobs::{Accepted, accept, check};
+    use super::jobs::{Accepted, accept, check, run};
     #[pymodule_export]
     use super::plan::{PlanNode, QueryPlan, Work, parse_plan, parse_plans, render_plan};
     #[pymodule_export]

@@ -69,6 +69,10 @@ impl Benchmark {
         Ok(Self { name, scale })
     }
 
+    pub fn named(name: &str, scale: f64) -> Result<Self> {
+        Self::new(name.parse().map_err(|_| Error::unknown("benchmark", name, ["tpch", "tpcds"]))?, scale)
+    }
+
     /// Finds the benchmark's database, or loads it. One that is found is used as it is, changed or not.
     pub fn keep(
         self,

@@ -13,6 +13,7 @@ mod history;
 mod init;
 mod output;
 mod platforms;
+mod request;
 mod run;
 mod show_plan;
 mod sweep;

@@ -1,15 +1,11 @@
-pub(super) mod benchmark;
-
 use std::path::{Path, PathBuf};
 
-use self::benchmark::{BenchmarkArgs, PhaseArgs};
-use super::connection::ConnectionArgs;
 use super::output::FormatArgs;
+use super::request::{self, RequestArgs};
 use super::{Status, terminal};
-use crate::benchmark::{Benchmark, Place};
 use crate::report::Report;
-use crate::run::{self, Capture, Options, Schedule};
-use crate::{Error, Result, Run, Workload, files};
+use crate::run::{self, Capture, Options, Request, Schedule};
+use crate::{Error, Result, Run, files, input};
 
 /// Time a workload or a benchmark, capture its plans, and save them as a run
 #[derive(clap::Args)]
@@ -20,21 +16,21 @@ use crate::{Error, Result, Run, Workload, files};
 
 It exits 2 if a query or its capture failed; the run is saved all the same.")]
 pub struct Args {
-    /// A SQLite or DuckDB file, or a URL such as postgresql://… [env, unless with --benchmark: PLANSCOPE_DB]
-    #[arg(long, value_name = "TARGET")]
-    db: Option<String>,
-    /// A .sql file or a folder of them
-    #[arg(long, value_name = "PATH")]
-    workload: Option<PathBuf>,
-    /// Run only these queries
-    #[arg(long, value_name = "ID,…", value_delimiter = ',')]
-    queries: Vec<String>,
-    /// Executions of each query before those that count
-    #[arg(long, value_name = "N", default_value_t = Options::default().warmup)]
-    warmup: u32,
-    /// Timed executions of each query
-    #[arg(long, value_name = "N", default_value_t = Options::default().iterations)]
-    iterations: u32,
+    /// Repeat this run's queries, parameters, seed and settings, and say how the database differs
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["workload", "benchmark", "seed", "phases", "streams"])]
+    replay: Option<PathBuf>,
+    /// Executions of each query before those that count [default: 1]
+    #[arg(long, value_name = "N")]
+    warmup: Option<u32>,
+    /// Timed executions of each query [default: 3]
+    #[arg(long, value_name = "N")]
+    iterations: Option<u32>,
+    /// power, throughput, maintenance, or combined for all three [default: power]
+    #[arg(long, value_name = "PHASE,…", value_delimiter = ',')]
+    phases: Vec<String>,
+    /// How many connections the throughput phase runs at once [default: 2]
+    #[arg(long, value_name = "N")]
+    streams: Option<u32>,
     /// Execute the workload's writes, once each, and commit them. Otherwise they are only planned
     #[arg(long)]
     allow_writes: bool,
@@ -42,13 +38,9 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
-    benchmark: BenchmarkArgs,
-    #[command(flatten)]
-    phases: PhaseArgs,
+    request: RequestArgs,
     #[command(flatten)]
     capture: CaptureArgs,
-    #[command(flatten)]
-    connection: ConnectionArgs,
     #[command(flatten)]
     format: FormatArgs,
 }
@@ -82,49 +74,28 @@ const RUNS_FOLDER: &str = "benchmark_runs";
 impl Args {
     pub fn run(self) -> Result<Status> {
         self.output.as_deref().map(files::ensure_replaceable).transpose()?;
-        let schedule = self.phases.schedule(self.benchmark.seed)?;
-        let run = match self.benchmark.benchmark()? {
-            Some(benchmark) => self.run_benchmark(benchmark, &schedule)?,
-            None => self.run_workload(&schedule)?,
-        };
+        let request = self.request.request()?;
+        let request =
+            Request { schedule: Schedule::new(&self.phases, self.streams, request.schedule.seed)?, ..request };
+        let recorded = self.replay.as_deref().map(|path| input::open(path, None)).transpose()?;
+        let prepared = request::prepare(|progress| match &recorded {
+            Some(recorded) => request.replay(recorded, progress),
+            None => request.prepare(progress),
+        })?;
+        let options = self.options(recorded.as_ref().map(Options::of).unwrap_or_default());
+        let run = terminal::with_progress(|progress| prepared.run(&options, progress))?;
         self.finish(&run)
     }
 
-    fn run_workload(&self, schedule: &Schedule) -> Result<Run> {
-        let db = self.db.clone().or_else(|| std::env::var("PLANSCOPE_DB").ok().filter(|db| !db.is_empty()));
-        let (Some(db), Some(workload)) = (db, &self.workload) else {
-            return Err(Error::usage("there is nothing to run. Give --db and --workload, or --benchmark tpch"));
-        };
-        let target = self.connection.target(&db)?;
-        let workload = schedule.spread(&Workload::load(workload, target.platform.name)?.select(&self.queries)?)?;
-        let (connection, options) = (self.connection.options(), self.options());
-        terminal::with_progress(|progress| run::run(&target, &connection, &workload, &options, progress))
-    }
-
-    /// Only `--db` itself sends a benchmark to a database: PLANSCOPE_DB may well name production.
-    fn run_benchmark(&self, benchmark: Benchmark, schedule: &Schedule) -> Result<Run> {
-        let place = Place::named(self.db.as_deref(), self.connection.platform.as_deref())?;
-        let (platform, connection, options) = (place.platform().name, self.connection.options(), self.options());
-        let own = self.workload.as_ref().map(|path| Workload::load(path, platform)).transpose()?;
-        let workload = benchmark.workload(platform, own, &self.queries, schedule, &connection)?;
-        workload.select(&options.capture_only)?;
-        let kept = terminal::with_progress(|progress| benchmark.keep(&place, &connection, progress))?;
-        terminal::note(&kept);
-        terminal::with_progress(|progress| kept.run(&workload, schedule, &options, progress))
-    }
-
-    fn options(&self) -> Options {
-        let capture = match (self.capture.no_capture_plans, self.capture.no_analyze_plans) {
-            (true, _) => Capture::Off,
-            (false, true) => Capture::Estimated,
-            (false, false) => Capture::Measured,
-        };
-        let capture_only = self.capture.plan_config.clone().unwrap_or_default();
+    /// What was asked for, and `defaults` for the rest.
+    fn options(&self, defaults: Options) -> Options {
+        let plans = &self.capture;
+        let analyze = plans.analyze_plans || (!plans.no_analyze_plans && defaults.capture == Capture::Measured);
         Options {
-            warmup: self.warmup,
-            iterations: self.iterations,
-            capture,
-            capture_only,
+            warmup: self.warmup.unwrap_or(defaults.warmup),
+            iterations: self.iterations.unwrap_or(defaults.iterations),
+            capture: Capture::new(!plans.no_capture_plans, analyze),
+            capture_only: plans.plan_config.clone().unwrap_or_default(),
             allow_writes: self.allow_writes,
         }
     }

@@ -1,30 +1,21 @@
-use std::path::PathBuf;
-
-use super::connection::{ConnectionArgs, setting};
+use super::connection::setting;
 use super::output::OutputArgs;
+use super::request::{self, RequestArgs};
 use super::thresholds::ThresholdArgs;
 use super::{Status, terminal};
 use crate::report::Report;
+use crate::run::Prepared;
 use crate::sweep::{self, Options};
-use crate::{Error, Result, Workload, compare};
+use crate::{Error, Result, compare};
 
 /// Measure time, work and plan in every iteration, perhaps across the values of a setting
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  planscope sweep --db app.db --workload queries --iterations 10
+  planscope sweep --benchmark tpch --iterations 10
   planscope sweep --db postgresql://localhost/shop --workload queries --between ANALYZE
   planscope sweep --db postgresql://localhost/shop --workload queries \\
       --vary max_parallel_workers_per_gather=0,1,2,4 --output sweep.csv")]
 pub struct Args {
-    /// A SQLite or DuckDB file, or a URL such as postgresql://…
-    #[arg(long, value_name = "TARGET", env = "PLANSCOPE_DB", hide_env_values = true)]
-    db: String,
-    /// A .sql file or a folder of them
-    #[arg(long, value_name = "PATH")]
-    workload: PathBuf,
-    /// Only these queries
-    #[arg(long, value_name = "ID,…", value_delimiter = ',')]
-    queries: Vec<String>,
     /// How often each query is timed and measured
     #[arg(long, value_name = "N", default_value_t = Options::default().iterations, value_parser = clap::value_parser!(u32).range(1..))]
     iterations: u32,
@@ -38,17 +29,17 @@ pub struct Args {
     #[arg(long, value_name = "SQL")]
     between: Option<String>,
     #[command(flatten)]
-    thresholds: ThresholdArgs,
+    request: RequestArgs,
     #[command(flatten)]
-    connection: ConnectionArgs,
+    thresholds: ThresholdArgs,
     #[command(flatten)]
     output: OutputArgs,
 }
 
 impl Args {
     pub fn run(self) -> Result<Status> {
-        let target = self.connection.target(&self.db)?;
-        let workload = Workload::load(&self.workload, target.platform.name)?.select(&self.queries)?;
+        let request = self.request.request()?;
+        let Prepared { target, connection, workload, .. } = request::prepare(|progress| request.prepare(progress))?;
         let compare = compare::Options { keep_plans: self.output.plans_to_keep(false), ..self.thresholds.options() };
         let options = Options {
             iterations: self.iterations,
@@ -57,7 +48,6 @@ impl Args {
             between: self.between,
             compare,
         };
-        let connection = self.connection.options();
         let sweep =
             terminal::with_progress(|progress| sweep::sweep(&target, &connection, &workload, &options, progress))?;
         self.output.write(Report::Sweep(&sweep))?;

@@ -1,6 +1,8 @@
 //! Runs a workload: time it first, then capture its plans in a pass of their own.
 
 mod pass;
+mod replay;
+mod request;
 mod save;
 mod schedule;
 mod timing;
@@ -12,6 +14,7 @@ use planscope_core::run::Procedure;
 use planscope_engines::{self as engines, Permission, Session, Target};
 
 pub(crate) use pass::UNBOUND;
+pub use request::{Prepared, Request};
 pub use save::{RESULTS_FILE, save, save_in};
 pub use schedule::Schedule;
 
@@ -36,6 +39,16 @@ pub enum Capture {
     Estimated,
     /// Executes each read once more, counting its work.
     Measured,
+}
+
+impl Capture {
+    pub fn new(capture_plans: bool, analyze_plans: bool) -> Self {
+        match (capture_plans, analyze_plans) {
+            (false, _) => Self::Off,
+            (true, false) => Self::Estimated,
+            (true, true) => Self::Measured,
+        }
+    }
 }
 
 impl Default for Options {
@@ -77,8 +90,16 @@ pub fn run(
     let connect = || target.open(&engines::Options { permission, ..connection.clone() });
     let mut run = on_sessions(&mut *connect()?, &connect, workload, options, progress)?;
     run.target = Some(target.to_string());
-    run.procedure.get_or_insert_default().set.clone_from(&connection.settings);
+    run.procedure
+        .get_or_insert_default()
+        .set
+        .extend(connection.settings.iter().filter(|(key, _)| !is_secret(key)).cloned());
     Ok(run)
+}
+
+/// A setting such as `s3_secret_access_key`, which no run file may hold.
+fn is_secret(key: &str) -> bool {
+    ["password", "secret", "token", "credential", "access_key"].iter().any(|word| key.to_lowercase().contains(word))
 }
 
 /// Runs `workload` on an open session. A query that fails is recorded as failed, and an interrupt keeps what was measured.

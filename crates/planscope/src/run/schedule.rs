@@ -22,7 +22,36 @@ impl Default for Schedule {
     }
 }
 
+/// Each stream is a thread and a connection, and few servers take more.
+const MAX_STREAMS: u32 = 1000;
+
 impl Schedule {
+    /// The phases with these names, where `combined` is all three. Streams alone ask for power and throughput.
+    pub fn new(names: &[String], streams: Option<u32>, seed: Option<u64>) -> Result<Self> {
+        let mut phases = Vec::new();
+        for name in names {
+            match name.parse() {
+                Ok(phase) => phases.push(phase),
+                Err(_) if name == "combined" => phases.extend([Phase::Power, Phase::Throughput, Phase::Maintenance]),
+                Err(_) => {
+                    return Err(Error::unknown("phase", name, ["power", "throughput", "maintenance", "combined"]));
+                }
+            }
+        }
+        if phases.is_empty() {
+            phases.extend([Phase::Power].into_iter().chain(streams.map(|_| Phase::Throughput)));
+        }
+        match streams {
+            Some(_) if !phases.contains(&Phase::Throughput) => {
+                Err(Error::usage("only the throughput phase has streams. Add it to --phases"))
+            }
+            Some(streams) if !(1..=MAX_STREAMS).contains(&streams) => {
+                Err(Error::usage(format!("there cannot be {streams} streams. Choose from 1 to {MAX_STREAMS}")))
+            }
+            _ => Ok(Self { phases, streams: streams.unwrap_or(Self::default().streams), seed }),
+        }
+    }
+
     pub fn has(&self, phase: Phase) -> bool {
         self.phases.contains(&phase)
     }

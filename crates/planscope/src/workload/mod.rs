@@ -2,7 +2,7 @@
 
 mod parse;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use planscope_core::run::{Location, Phase, names_match};
@@ -44,17 +44,15 @@ impl Workload {
 
     /// Only the queries with these ids, in the workload's order; all of them if none is named.
     pub fn select(&self, ids: &[String]) -> Result<Self> {
-        let mut wanted = vec![ids.is_empty(); self.entries.len()];
-        for id in ids {
-            wanted[self.position(id)?] = true;
-        }
-        let entries = self.entries.iter().zip(wanted).filter(|(_, wanted)| *wanted).map(|(entry, _)| entry.clone());
-        Ok(Self { entries: entries.collect() })
+        let wanted: HashSet<_> = ids.iter().map(|id| self.find(id)).collect::<Result<_>>()?;
+        let entries = self.entries.iter().filter(|entry| ids.is_empty() || wanted.contains(entry.id.as_str()));
+        Ok(Self { entries: entries.cloned().collect() })
     }
 
-    fn position(&self, id: &str) -> Result<usize> {
+    /// The id that a person means by `id`.
+    fn find(&self, id: &str) -> Result<&str> {
         let ids = || self.entries.iter().map(|entry| entry.id.as_str());
-        let found = ids().position(|known| known == id).or_else(|| ids().position(|known| names_match(known, id)));
+        let found = ids().find(|known| *known == id).or_else(|| ids().find(|known| names_match(known, id)));
         found.ok_or_else(|| Error::unknown("query", id, ids()))
     }
 }
@@ -85,5 +83,13 @@ impl From<&Entry> for Query {
     fn from(entry: &Entry) -> Self {
         let Entry { id, statement, source, calls, phase, stream } = entry.clone();
         Self { id, statement, source, calls, phase, stream, ..Self::default() }
+    }
+}
+
+impl From<&Query> for Entry {
+    fn from(query: &Query) -> Self {
+        let Query { id, statement, source, calls, phase, stream, .. } = query;
+        let (id, statement, source) = (id.clone(), statement.clone(), source.clone());
+        Self { id, statement, source, calls: *calls, phase: *phase, stream: *stream }
     }
 }

@@ -42,7 +42,13 @@ fn the_action_fails_its_job_and_leaves_its_reports() {
     std::fs::create_dir_all(project.path("planscope/bin")).unwrap();
     std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_planscope"), project.path("planscope/bin/planscope")).unwrap();
     let run = || {
-        let variables = [("RUNNER_TEMP", "."), ("CONFIG", "planscope.toml"), ("DB", ""), ("REPORTS", "out"), ("GITHUB_STEP_SUMMARY", "summary.md")];
+        let variables = [
+            ("RUNNER_TEMP", "."),
+            ("CONFIG", "planscope.toml"),
+            ("DB", ""),
+            ("REPORTS", "out"),
+            ("GITHUB_STEP_SUMMARY", "summary.md"),
+        ];
         Outcome::from(shell(&project, &format!("set -eo pipefail\n{script}")).envs(variables).output().unwrap())
     };
     assert_eq!(run().status, 0);

@@ -4,6 +4,7 @@ mod benchmarks;
 #[cfg(unix)]
 mod collect;
 mod commands;
+mod documents;
 mod gate;
 mod phases;
 mod series;

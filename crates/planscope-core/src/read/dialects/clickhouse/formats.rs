@@ -67,7 +67,7 @@ pub fn text(text: &str) -> Result<Vec<(Summary<'_>, Step)>, ReadError> {
             waiting.pop_if(|sibling| *sibling == indent);
             waiting.extend(line.contains("├──").then_some(indent));
             summaries.extend(is_root.then(|| std::mem::take(&mut summary)));
- root_indent.get_or_insert(indent);
+            root_indent.get_or_insert(indent);
             (in_summary, in_indexes) = (false, false);
         } else if in_summary {
             summary.extend(content.split_once(": ").map(|(key, value)| (key, value.trim())));

@@ -40,8 +40,8 @@ fn read(source: &Source) -> Result<Vec<Plan>, ReadError> {
     match source {
         Source::Json(value) => formats::json(value).map(|root| plan(root, &[])).collect(),
         Source::Text(text) => {
-formats::text(&formats::unframed(text))?.into_iter().map(|(summary, root)| plan(root, &summary)).collect()
-}
+            formats::text(&formats::unframed(text))?.into_iter().map(|(summary, root)| plan(root, &summary)).collect()
+        }
         _ => Ok(Vec::new()),
     }
 }

@@ -23,7 +23,9 @@ pub fn op(name: &str) -> Op {
         "INTERSECT" => Op::Intersect,
         "EXCEPT" => Op::Except,
         "CTE" => Op::Cte,
-        "CTE_SCAN" | "REC_CTE_SCAN" | "REC_REC_CTE_SCAN" | "DELIM_SCAN" | "DELIM_GET" | "MERGE_ACTION_SOURCE" => Op::CteScan,
+        "CTE_SCAN" | "REC_CTE_SCAN" | "REC_REC_CTE_SCAN" | "DELIM_SCAN" | "DELIM_GET" | "MERGE_ACTION_SOURCE" => {
+            Op::CteScan
+        }
         "DUMMY_SCAN" | "COLUMN_DATA_SCAN" | "CHUNK_SCAN" | "CHUNK_GET" | "EXPRESSION_SCAN" | "EXPRESSION_GET" => {
             Op::Values
         }

@@ -25,7 +25,8 @@ pub fn recognises(text: &str) -> bool {
     // A table function's box is named after the function.
     let calls_function = |top: usize| text[top..].lines().take(4).any(|line| line.contains(" Function:"));
     let square = |top: usize| {
-        let name = text[top..].lines().nth(1).and_then(|line| line.split(['│', '├']).skip(1).find(|cell| !cell.is_empty()));
+        let name =
+            text[top..].lines().nth(1).and_then(|line| line.split(['│', '├']).skip(1).find(|cell| !cell.is_empty()));
         name.is_some_and(|name| is_operator(&split_site(name).0) || name.trim() == PROFILE) || calls_function(top)
     };
     let round = |top: usize| {

@@ -15,7 +15,8 @@ type Subqueries<'a> = HashMap<&'a str, Vec<Operator<'a>>>;
 pub fn read(text: &str) -> Result<Operator<'_>, ReadError> {
     // A heading outside the tree begins something else: Photon's remarks, or the next statement's logical plan.
     let lines: Vec<_> = text.lines().take_while(|line| !line.trim_start().starts_with("== ")).collect();
-    let starts_block = |line: &str| numbered(line).is_some() || line.contains("Hosting operator id") || line.trim().is_empty();
+    let starts_block =
+        |line: &str| numbered(line).is_some() || line.contains("Hosting operator id") || line.trim().is_empty();
     let mut blocks = lines.chunk_by(|line, next| !line.trim().is_empty() && !starts_block(next));
     let first = blocks.find(|block| !block[0].trim().is_empty()).unwrap_or_default();
     let mut root = tree(first)?.ok_or_else(|| ReadError::Truncated("its heading has no plan beneath it".to_owned()))?;
