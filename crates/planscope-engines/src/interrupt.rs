@@ -2,9 +2,15 @@
 
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use crate::{Error, Result};
+
+/// How often a running statement is checked for its deadline and for Ctrl-C: too short for a person to notice.
+const WATCH_INTERVAL: Duration = Duration::from_millis(25);
 
 type Cancel = dyn Fn() + Send + Sync;
 
@@ -35,6 +41,36 @@ impl Interrupt {
 
     pub fn check(&self) -> Result<()> {
         if self.is_triggered() { Err(Error::Interrupted) } else { Ok(()) }
+    }
+
+    /// Runs `work` while another thread stands by to cancel it, at the timeout or when this is triggered.
+    pub(crate) fn within<T>(
+        &self,
+        timeout: Option<Duration>,
+        cancel: &(dyn Fn() + Sync),
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        self.check()?;
+        let started = Instant::now();
+        thread::scope(|scope| {
+            let (running, finished) = mpsc::channel::<()>();
+            let watcher = scope.spawn(move || {
+                let mut stopped = None;
+                while finished.recv_timeout(WATCH_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                    let late = timeout.filter(|limit| started.elapsed() >= *limit).map(Error::Timeout);
+                    stopped = self.check().err().or(late);
+                    // Again and again, because a driver forgets a cancel that arrives between two of its steps.
+                    if stopped.is_some() {
+                        cancel();
+                    }
+                }
+                stopped
+            });
+            let result = work();
+            drop(running);
+            // Some engines end a cancelled query as if it had succeeded.
+            watcher.join().ok().flatten().map_or(result, Err)
+        })
     }
 
     #[must_use]

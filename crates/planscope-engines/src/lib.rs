@@ -4,10 +4,16 @@
 //! the engine found to be a [`Read`] can be fetched or measured.
 
 mod adbc;
+<<<<<<< Updated upstream
 mod bulk;
+=======
+mod connection;
+>>>>>>> Stashed changes
 mod digest;
 mod duckdb;
 mod error;
+#[allow(dead_code, unused_imports)]
+mod generic;
 mod interrupt;
 mod platform;
 mod postgres;
@@ -19,11 +25,15 @@ mod sqlite;
 mod target;
 
 pub use adbc::offer_driver;
+<<<<<<< Updated upstream
 pub use bulk::Rows;
 pub use duckdb::tpcds_queries;
+=======
+pub use connection::{Cancel, Connection, Connector, Sink, offer_connector};
+>>>>>>> Stashed changes
 pub use error::{Error, Result};
 pub use interrupt::Interrupt;
-pub use platform::{PLATFORMS, Platform, Readiness};
+pub use platform::{PLATFORMS, Platform, Readiness, Tested};
 pub use secrets::hide as without_secrets;
 pub use session::{Effect, Fetched, Inspection, Options, Permission, Read, Recorded, Session};
 pub use target::Target;

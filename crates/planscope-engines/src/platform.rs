@@ -1,13 +1,40 @@
 //! The registry of platforms that planscope can connect to.
 
-use crate::{Error, Options, Result, Session, Target, duckdb, postgres, sqlite};
+use crate::generic::{self, Description};
+use crate::{Connection, Error, Options, Result, Session, Target, duckdb, postgres, sqlite};
 
 pub struct Platform {
     pub name: &'static str,
     /// The URL schemes that name it.
     pub schemes: &'static [&'static str],
+    pub tested: Tested,
+    /// Executions cost money, so planscope adds none of its own.
+    pub billed: bool,
+    /// What to say to it over a [`Connection`].
+    pub(crate) description: Option<&'static Description>,
     pub(crate) open: fn(&Target, &Options) -> Result<Box<dyn Session>>,
-    pub(crate) readiness: fn(&Options) -> Readiness,
+    pub(crate) readiness: fn(&Platform, &Options) -> Readiness,
+}
+
+/// How far planscope's support for a platform was tested.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tested {
+    /// On the real engine.
+    Live,
+    /// Its connection was, on another engine that speaks the same protocol.
+    ConnectionOnly,
+    /// Only on a stand-in that answers as the vendor's docs say.
+    Never,
+}
+
+impl Tested {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Live => "live",
+            Self::ConnectionOnly => "connection only",
+            Self::Never => "never met its service",
+        }
+    }
 }
 
 /// Whether a platform can be used on this machine.
@@ -34,6 +61,11 @@ impl Platform {
 
     /// Looks at this machine only, and connects to nothing.
     pub fn readiness(&self, options: &Options) -> Readiness {
-        (self.readiness)(options)
+        (self.readiness)(self, options)
+    }
+
+    /// A session over a connection that the caller has made.
+    pub fn open_over(&self, connection: Box<dyn Connection>, options: &Options) -> Result<Box<dyn Session>> {
+        generic::open_over(self, connection, options)
     }
 }

@@ -27,6 +27,23 @@ pub fn hide(location: &str) -> String {
     shown + &location[copied..]
 }
 
+/// A driver's `message` without the secrets in `location`, whether it quotes them encoded or not.
+pub fn scrub(message: &str, location: &str) -> String {
+    let spans = parameters(location).chain(login(location)).map(|span| &location[span]);
+    // A span may run on over the parameters that follow the secret.
+    let secrets = spans.flat_map(|span| [span, span.split(['&', ';']).next().unwrap_or(span)]);
+    secrets.filter(|secret| !secret.is_empty()).fold(message.to_owned(), |message, secret| {
+        message.replace(secret, "***").replace(&*percent_decode_str(secret).decode_utf8_lossy(), "***")
+    })
+}
+
+/// Whether a setting's value must stay out of a run's file.
+pub fn is_secret_setting(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let ends = ["password", "pwd", "secret", "token", "key", "credential", "credentials"];
+    ends.iter().any(|end| name.ends_with(end)) || name.contains("account.key")
+}
+
 /// The password of `user:password@host`, which may hold any character.
 fn login(location: &str) -> Option<Range<usize>> {
     let in_scheme = |c: char| c.is_ascii_alphanumeric() || "+-_.".contains(c);

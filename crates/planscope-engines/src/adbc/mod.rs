@@ -4,8 +4,6 @@ mod digest;
 mod driver;
 mod ingest;
 
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
 use std::time::{Duration, Instant};
 
 use adbc_core::{Connection as _, Database as _, Statement as _};
@@ -18,9 +16,6 @@ pub use driver::{Driver, DriverSpec, offer_driver};
 
 use crate::digest::Digest;
 use crate::{Error, Fetched, Interrupt, Options, Result};
-
-/// How often a running statement is checked for its deadline and for Ctrl-C: too short for a person to notice.
-const WATCH_INTERVAL: Duration = Duration::from_millis(25);
 
 pub struct Connection {
     inner: ManagedConnection,
@@ -88,28 +83,8 @@ impl Connection {
         timeout: Option<Duration>,
         work: impl FnOnce(&mut ManagedStatement) -> Result<T>,
     ) -> Result<T> {
-        self.interrupt.check()?;
-        let mut statement = self.inner.new_statement()?;
-        let (cancel, interrupt, started) = (self.inner.get_cancel_handle(), &self.interrupt, Instant::now());
-        thread::scope(|scope| {
-            let (running, finished) = mpsc::channel::<()>();
-            let watcher = scope.spawn(move || {
-                let mut stopped = None;
-                while finished.recv_timeout(WATCH_INTERVAL) == Err(RecvTimeoutError::Timeout) {
-                    let late = timeout.filter(|limit| started.elapsed() >= *limit).map(Error::Timeout);
-                    stopped = interrupt.check().err().or(late);
-                    // Again and again, because a driver forgets a cancel that arrives between two of its steps.
-                    if stopped.is_some() {
-                        _ = cancel.try_cancel();
-                    }
-                }
-                stopped
-            });
-            let result = work(&mut statement);
-            drop(running);
-            let stopped = watcher.join().ok().flatten();
-            result.map_err(|error| stopped.unwrap_or(error))
-        })
+        let (mut statement, cancel) = (self.inner.new_statement()?, self.inner.get_cancel_handle());
+        self.interrupt.within(timeout, &|| _ = cancel.try_cancel(), || work(&mut statement))
     }
 }
 

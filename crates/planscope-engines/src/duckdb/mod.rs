@@ -30,8 +30,11 @@ use text::{Text, quoted_name, quoted_text};
 pub const PLATFORM: Platform = Platform {
     name: "duckdb",
     schemes: &["duckdb"],
+    tested: crate::Tested::Live,
+    billed: false,
+    description: None,
     open: |target, options| Ok(Box::new(DuckDb::open(target.path(), options)?)),
-    readiness: |options| match DuckDb::open(Path::new(IN_MEMORY), options) {
+    readiness: |_, options| match DuckDb::open(Path::new(IN_MEMORY), options) {
         Ok(session) => Readiness::Ready(format!("DuckDB {} from {}", session.version, session.library)),
         Err(error) => Readiness::Needs(error.to_string()),
     },

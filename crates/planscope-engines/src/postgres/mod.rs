@@ -33,8 +33,11 @@ const OLDEST_VERSION: u32 = 12;
 pub const PLATFORM: Platform = Platform {
     name: NAME,
     schemes: &["postgresql", "postgres"],
+    tested: crate::Tested::Live,
+    billed: false,
+    description: None,
     open: |target, options| Ok(Box::new(Postgres::open(target, options)?)),
-    readiness: |_| Readiness::Ready(format!("built in, for servers from version {OLDEST_VERSION}")),
+    readiness: |_, _| Readiness::Ready(format!("built in, for servers from version {OLDEST_VERSION}")),
 };
 
 struct Postgres {

@@ -8,6 +8,6 @@ mod split;
 mod tokens;
 
 pub use names::{bracketed, code, identifier, list_items, quoted};
-pub use placeholders::{Bound, Marker, bind};
+pub use placeholders::{Bound, Marker, bind, inline};
 pub use split::{Comment, Piece, single, split, without_explain};
 pub use tokens::{Kind, SyntaxError, Token, tokens};

@@ -67,6 +67,25 @@ pub fn bind(platform: &str, statement: &Statement, marker: Marker) -> Result<Bou
     Ok(Bound { sql, placeholders: slots.len(), values })
 }
 
+/// `statement` with a literal in each placeholder's place, or `None` if it has placeholders and no value was given.
+pub fn inline(platform: &str, statement: &Statement, literal: impl Fn(&Value) -> String) -> Result<Option<String>> {
+    let (text, places) = (statement.sql.as_str(), places(platform, statement)?);
+    if statement.params.is_empty() && !places.is_empty() {
+        return Ok(None);
+    }
+    let slots: Vec<_> = places.iter().map(|place| place.2).collect();
+    let (mut sql, mut copied) = (String::with_capacity(text.len()), 0);
+    for ((start, end, _), value) in places.into_iter().zip(values(&slots, &statement.params)?) {
+        // Spaces keep a literal from joining its neighbours, as in `LIMIT?` or `r?`.
+        let gap =
+            |beside: Option<char>| if beside.is_some_and(|c| c.is_alphanumeric() || c == '\'') { " " } else { "" };
+        let (before, after) = (gap(text[..start].chars().next_back()), gap(text[end..].chars().next()));
+        sql.extend([&text[copied..start], before, &literal(&value), after]);
+        copied = end;
+    }
+    Ok(Some(sql + &text[copied..]))
+}
+
 /// Each placeholder's first byte, its end, and what fills it.
 fn places<'a>(platform: &str, statement: &'a Statement) -> Result<Vec<(usize, usize, Slot<'a>)>> {
     let mut code = tokens(platform, &statement.sql)?;
@@ -89,6 +108,8 @@ fn places<'a>(platform: &str, statement: &'a Statement) -> Result<Vec<(usize, us
             }
             // jsonb's operators `?`, `?|`, `?&` and `@?`.
             ("?", _) if platform == "postgresql" && (follows("@") || after_operand()) => continue,
+            // The operator `a ? b : c`.
+            ("?", _) if platform == "clickhouse" && after_operand() => continue,
             ("?", Some(number)) if number.kind == Kind::Number => (number.end(), number.text),
             // Not a cast, an array slice, a struct's field or a path into a column.
             (":", Some(name)) if name.kind == Kind::Word && !follows(":") => {

@@ -30,8 +30,11 @@ use file::Unlocked;
 pub const PLATFORM: Platform = Platform {
     name: "sqlite",
     schemes: &["sqlite", "sqlite3"],
+    tested: crate::Tested::Live,
+    billed: false,
+    description: None,
     open: |target, options| Ok(Box::new(Sqlite::open(target.path(), options)?)),
-    readiness: |_| Readiness::Ready(format!("SQLite {}, built in", rusqlite::version())),
+    readiness: |_, _| Readiness::Ready(format!("SQLite {}, built in", rusqlite::version())),
 };
 
 struct Sqlite {

@@ -26,7 +26,7 @@ impl Args {
                 Readiness::Ready(with) => (true, with),
                 Readiness::Needs(step) => (false, step),
             };
-            PlatformStatus { name: platform.name, ready, detail, tested: "live" }
+            PlatformStatus { name: platform.name, ready, detail, tested: platform.tested.words() }
         });
         self.format.print(Report::Platforms(&statuses.collect::<Vec<_>>()))?;
         Ok(Status::Fine)

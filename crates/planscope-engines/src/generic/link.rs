@@ -1,0 +1,133 @@
+//! A connection with a timeout and an interrupt, and the few ways in which descriptions use it.
+
+use std::time::{Duration, Instant};
+
+use planscope_core::run::{ResultSummary, Value};
+use planscope_core::{Plan, ReadError, Statement, read};
+
+use super::Literals;
+use crate::sql;
+use crate::{Connection, Error, Fetched, Options, Result, Sink};
+
+/// One statement as a connection takes it.
+#[derive(Clone, Debug, Default)]
+pub struct Sql {
+    pub text: String,
+    pub values: Vec<Value>,
+}
+
+impl Sql {
+    /// This statement after `prefix`, such as `EXPLAIN`.
+    pub fn after(&self, prefix: &str) -> Self {
+        Self { text: format!("{prefix} {}", self.text), values: self.values.clone() }
+    }
+}
+
+impl From<&str> for Sql {
+    fn from(text: &str) -> Self {
+        Self { text: text.to_owned(), values: Vec::new() }
+    }
+}
+
+pub struct Link {
+    pub connection: Box<dyn Connection>,
+    pub platform: &'static str,
+    pub version: String,
+    pub options: Options,
+    pub(super) literals: Literals,
+}
+
+impl Link {
+    /// Runs a statement of planscope's own.
+    pub fn execute(&mut self, sql: &str) -> Result<()> {
+        self.run(&sql.into(), &mut Sink::default(), self.options.timeout)
+    }
+
+    /// Runs a short statement that must get through even after an interrupt, such as ROLLBACK.
+    pub fn control(&mut self, sql: &str) -> Result<()> {
+        self.connection.run(sql, &[], &mut Sink::default())
+    }
+
+    /// The rows of a statement, as text. NULL is empty.
+    pub fn rows(&mut self, sql: &Sql) -> Result<Vec<Vec<String>>> {
+        let mut sink = Sink::keeping_text();
+        self.run(sql, &mut sink, self.options.timeout)?;
+        Ok(sink.texts.unwrap_or_default())
+    }
+
+    /// The first `N` columns of a query of planscope's own.
+    pub fn texts<const N: usize>(&mut self, sql: &str) -> Result<Vec<[String; N]>> {
+        let columns = |row: Vec<String>| {
+            let mut cells = row.into_iter();
+            std::array::from_fn(|_| cells.next().unwrap_or_default())
+        };
+        Ok(self.rows(&sql.into())?.into_iter().map(columns).collect())
+    }
+
+    /// The first cell of a query of planscope's own.
+    pub fn text(&mut self, sql: &str) -> Result<String> {
+        Ok(self.texts(sql)?.into_iter().next().map(|[text]| text).unwrap_or_default())
+    }
+
+    /// Every cell of a statement's result, each on a line of its own.
+    pub fn lines(&mut self, sql: &Sql) -> Result<String> {
+        Ok(self.rows(sql)?.concat().join("\n"))
+    }
+
+    /// The plan that `prefix`, such as `EXPLAIN`, gives for `sql`.
+    pub fn plan(&mut self, prefix: &str, sql: &Sql) -> Result<Plan> {
+        let text = self.lines(&sql.after(prefix))?;
+        self.read(&text)
+    }
+
+    pub fn read(&self, text: &str) -> Result<Plan> {
+        match read::plan(text, Some(self.platform)) {
+            Ok(plan) => Ok(Plan { platform: self.platform.to_owned(), ..plan }),
+            // Some engines answer with an error where the plan should be.
+            Err(ReadError::EngineError(message)) => Err(Error::Statement(message)),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// Runs a statement, and digests its rows.
+    pub fn fetch(&mut self, sql: &Sql) -> Result<Fetched> {
+        let (mut sink, mut elapsed) = (Sink::default(), Duration::ZERO);
+        let cancel = self.connection.canceller();
+        self.options.interrupt.within(self.options.timeout, &cancel, || {
+            let started = Instant::now();
+            self.connection.run(&sql.text, &sql.values, &mut sink).map(|()| elapsed = started.elapsed())
+        })?;
+        let result = sink.changed.map_or_else(|| sink.digest.finish(), |rows| ResultSummary { rows, digest: None });
+        Ok(Fetched { elapsed, result })
+    }
+
+    /// `text` as a string literal.
+    pub fn literal(&self, text: &str) -> String {
+        (self.literals.text)(text)
+    }
+
+    /// A setting's value as a literal: numbers and truths stay bare.
+    pub fn setting(&self, value: &str) -> String {
+        let Ok(value) = value.parse();
+        if let Value::Integer(integer) = value { integer.to_string() } else { self.literals.write(&value) }
+    }
+
+    pub(super) fn run(&mut self, sql: &Sql, sink: &mut Sink, timeout: Option<Duration>) -> Result<()> {
+        let cancel = self.connection.canceller();
+        self.options.interrupt.within(timeout, &cancel, || self.connection.run(&sql.text, &sql.values, sink))
+    }
+
+    /// The one statement in `statement` with its values, unless it lacks them.
+    pub(super) fn bind(&self, statement: &Statement) -> Result<Option<Sql>> {
+        if statement.sql.contains('\0') {
+            return Err(Error::Statement("the statement holds a NUL character. Remove it".into()));
+        }
+        let single = Statement { sql: sql::single(self.platform, &statement.sql)?.into(), ..statement.clone() };
+        let Some(marker) = self.connection.marker() else {
+            let text = sql::inline(self.platform, &single, |value| self.literals.write(value))?;
+            return Ok(text.map(|text| Sql { text, values: Vec::new() }));
+        };
+        let bound = sql::bind(self.platform, &single, marker)?;
+        Ok(bound.values.map(|values| Sql { text: bound.sql, values }))
+    }
+}

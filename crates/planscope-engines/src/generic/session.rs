@@ -1,0 +1,213 @@
+//! A [`Session`] that says what its description tells it to.
+
+use std::collections::{BTreeMap, HashMap};
+
+use planscope_core::run::Relation;
+use planscope_core::{Op, Plan, Statement};
+
+use super::screen::{Shape, shape};
+use super::{Description, Link, Plans, Sql, relations};
+use crate::{Connection, Effect, Error, Fetched, Inspection, Options, Permission, Platform, Read, Result, Session};
+use crate::{Sink, secrets, sql};
+
+struct Described {
+    link: Link,
+    description: &'static Description,
+    /// The report on each query's last execution, where plans come from there.
+    reports: HashMap<Statement, Option<String>>,
+}
+
+pub fn open_over(platform: &Platform, connection: Box<dyn Connection>, options: &Options) -> Result<Box<dyn Session>> {
+    let description = platform.description.ok_or_else(|| {
+        Error::Open(format!("{} cannot be used over a connection of yours. Name its file or URL", platform.name))
+    })?;
+    let (platform, literals) = (platform.name, description.literals);
+    let mut link = Link { connection, platform, version: String::new(), options: options.clone(), literals };
+    if !description.version.is_empty() {
+        link.version = link.text(description.version)?;
+    }
+    for (key, value) in &options.settings {
+        let is_name = !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || "_.".contains(c));
+        let applied = if is_name {
+            (description.set)(&mut link, key, value)
+        } else {
+            Err(Error::Refused("a setting's name has only letters, digits, dots and underscores".into()))
+        };
+        applied.map_err(|error| Error::Open(format!("--set {key} was refused: {error}")))?;
+    }
+    if !link.connection.is_borrowed() {
+        (description.start)(&mut link)?;
+    }
+    Ok(Box::new(Described { link, description, reports: HashMap::new() }))
+}
+
+impl Described {
+    fn shape(&self, statement: &Statement) -> Result<Shape> {
+        let platform = self.link.platform;
+        Ok(shape(platform, sql::single(platform, &statement.sql)?, self.description.statement_words))
+    }
+
+    fn bound(&self, statement: &Statement) -> Result<Sql> {
+        self.link.bind(statement)?.ok_or_else(|| {
+            Error::Statement(format!("{} plans no placeholder without a value. Give the values", self.link.platform))
+        })
+    }
+
+    /// Runs `work` while the engine refuses writes.
+    fn guarded<T>(&mut self, sql: &Sql, work: impl FnOnce(&mut Link, &Sql) -> Result<T>) -> Result<T> {
+        self.link.options.interrupt.check()?;
+        (self.description.enter)(&mut self.link)?;
+        let result = work(&mut self.link, sql);
+        let left = (self.description.leave)(&mut self.link);
+        result.and_then(|value| left.map(|()| value))
+    }
+
+    fn reported_plan(&self, statement: &Statement) -> Result<Plan> {
+        let platform = self.link.platform;
+        match self.reports.get(statement) {
+            Some(Some(report)) => self
+                .link
+                .read(report)
+                .map_err(|error| Error::Statement(format!("explain_failed: the job has no stages to read: {error}"))),
+            Some(None) => Err(Error::Statement(format!(
+                "explain_failed: this driver does not hand over {platform}'s job. Use the Python package"
+            ))),
+            None => Err(Error::Refused(format!(
+                "{platform} has a plan only for a query that ran, and bills it. Time it, or ask for that with --analyze"
+            ))),
+        }
+    }
+
+    fn require(&self, permission: Permission, refusal: &str) -> Result<()> {
+        if self.link.options.permission < permission { Err(Error::Refused(refusal.into())) } else { Ok(()) }
+    }
+}
+
+impl Session for Described {
+    fn platform(&self) -> &'static str {
+        self.link.platform
+    }
+
+    fn engine_version(&self) -> &str {
+        &self.link.version
+    }
+
+    fn inspect(&mut self, statement: &Statement) -> Result<Inspection> {
+        let alone = |effect| Ok(Inspection { effect, relations: Vec::new() });
+        let is_reported = matches!(self.description.plans, Plans::Reported);
+        let written = match self.shape(statement)? {
+            Shape::Utility(reason) => return alone(Effect::Utility { reason }),
+            Shape::Write(reason) if is_reported => return alone(Effect::Utility { reason }),
+            Shape::Write(reason) => Some(reason),
+            Shape::Query => None,
+        };
+        let Some(sql) = self.link.bind(statement)? else { return alone(Effect::Unbound) };
+        // Planning may evaluate what is objected to.
+        if let Some(reason) = (self.description.objection)(&mut self.link, &sql)? {
+            return alone(Effect::Utility { reason });
+        }
+        if is_reported {
+            return alone(Effect::Read(Read(statement.clone())));
+        }
+        let plan = match (self.plan_of(&sql), &written) {
+            (Ok(plan), _) => plan,
+            (Err(Error::Statement(_) | Error::Plan(_)), Some(reason)) => {
+                return alone(Effect::Utility { reason: format!("{reason}, and {} gave no plan", self.link.platform) });
+            }
+            (Err(error), _) => return Err(error),
+        };
+        let modifies = plan.nodes().find(|node| node.op == Op::Modify);
+        let reason = written.or(modifies.map(|node| format!("its plan writes ({})", node.name)));
+        let effect = reason.map_or_else(|| Effect::Read(Read(statement.clone())), |reason| Effect::Write { reason });
+        Ok(Inspection { effect, relations: relations(&plan) })
+    }
+
+    fn plan(&mut self, statement: &Statement) -> Result<Plan> {
+        if let Plans::Reported = self.description.plans {
+            return self.reported_plan(statement);
+        }
+        let refused = |reason| Err(Error::Refused(format!("it has no plan: {reason}")));
+        if let Shape::Utility(reason) = self.shape(statement)? {
+            return refused(reason);
+        }
+        let sql = self.bound(statement)?;
+        (self.description.objection)(&mut self.link, &sql)?.map_or_else(|| self.plan_of(&sql), refused)
+    }
+
+    fn fetch(&mut self, read: &Read) -> Result<Fetched> {
+        let sql = self.bound(read.statement())?;
+        let mut fetched = self.guarded(&sql, Link::fetch)?;
+        if let Plans::Reported = self.description.plans {
+            self.reports.insert(read.statement().clone(), self.link.connection.report().ok().flatten());
+        }
+        fetched.result.digest.take_if(|_| !repeats(self.link.platform, &sql.text));
+        Ok(fetched)
+    }
+
+    fn measure(&mut self, read: &Read) -> Result<Plan> {
+        let statement = read.statement();
+        match self.description.plans {
+            Plans::Measured { analyze, .. } => self.guarded(&self.bound(statement)?, analyze),
+            Plans::Estimated(_) => self.plan_of(&self.bound(statement)?),
+            Plans::Reported if self.reports.contains_key(statement) => self.reported_plan(statement),
+            Plans::Reported => self.fetch(read).and_then(|_| self.reported_plan(statement)),
+        }
+    }
+
+    fn write(&mut self, statement: &Statement) -> Result<Fetched> {
+        self.require(Permission::Write, "it would change the database. Allow that with --allow-writes")?;
+        // A definition's `?` or `:name` is not ours to fill.
+        let sql = match self.shape(statement)? {
+            Shape::Utility(_) if statement.params.is_empty() => sql::single(self.link.platform, &statement.sql)?.into(),
+            _ => self.bound(statement)?,
+        };
+        let mut fetched = self.link.fetch(&sql)?;
+        fetched.result.digest = None;
+        Ok(fetched)
+    }
+
+    fn script(&mut self, script: &str) -> Result<()> {
+        self.require(Permission::Own, "a script runs only on a database that planscope made")?;
+        let pieces = sql::split(self.link.platform, script)?;
+        let mut statements = pieces.iter().filter(|piece| !piece.sql.is_empty());
+        statements.try_for_each(|piece| self.link.run(&piece.sql.into(), &mut Sink::default(), None))
+    }
+
+    fn settings(&mut self) -> Result<BTreeMap<String, String>> {
+        let mut settings: BTreeMap<_, _> = self.link.options.settings.iter().cloned().collect();
+        if !self.description.settings.is_empty() {
+            settings.extend(self.link.texts(self.description.settings)?.into_iter().map(|[name, value]| (name, value)));
+        }
+        settings.retain(|name, _| !secrets::is_secret_setting(name));
+        Ok(settings)
+    }
+
+    fn describe(&mut self, keys: &[String]) -> Result<Vec<Relation>> {
+        let described = keys.iter().map(|key| {
+            let (schema, name) = key.rsplit_once('.').map_or((None, &**key), |(schema, name)| (Some(schema), name));
+            match (self.description.describe)(&mut self.link, schema, name) {
+                // This user may not see its definition.
+                Err(Error::Statement(_)) => Ok(None),
+                other => other,
+            }
+        });
+        described.filter_map(Result::transpose).collect()
+    }
+}
+
+impl Described {
+    fn plan_of(&mut self, sql: &Sql) -> Result<Plan> {
+        match self.description.plans {
+            Plans::Estimated(explain) | Plans::Measured { explain, .. } => self.guarded(sql, explain),
+            Plans::Reported => Err(Error::Refused(format!("{} has no EXPLAIN", self.link.platform))),
+        }
+    }
+}
+
+/// Whether the same data gives the same rows, as far as the query's words tell.
+fn repeats(platform: &str, text: &str) -> bool {
+    const VARYING: &str = "now today yesterday sysdate getdate curdate curtime current_date current_time \
+        current_timestamp localtime localtimestamp utc_timestamp unix_timestamp rand random uuid newid generateUUIDv4 \
+        sample tablesample";
+    !sql::code(platform, text).iter().any(|token| token.is_any(VARYING))
+}
