@@ -4,8 +4,8 @@ use serde::Serialize;
 use strum::{Display, IntoStaticStr};
 
 use super::flat::Flat;
-use super::{Access, Op, Plan};
-use crate::words::{bytes, count, subject};
+use super::{Access, JoinMethod, Op, Plan, Work};
+use crate::words::{bytes, count, counted, subject};
 
 /// Fewer rows than this are read in about a millisecond, however badly.
 const MANY_ROWS: f64 = 10_000.0;
@@ -21,6 +21,9 @@ const BAD_ESTIMATE_ROWS: f64 = 1_000.0;
 
 /// Index look-ups in their thousands are ordinary; past this a hash join is usually worth a thought.
 const MANY_SEARCHES: f64 = 10_000.0;
+
+/// A scan that does less than one part in this many of the work is not why a query is slow.
+const NEGLIGIBLE_PARTS: u64 = 50;
 
 /// Something in a plan that may be why it is slow.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -61,6 +64,12 @@ impl Plan {
             }));
         }
         let work = self.work_by_node();
+        let least = Work::sum(work.iter().copied()).map_or(0, |all| all.total / NEGLIGIBLE_PARTS);
+        // An estimate does its harm elsewhere, and a spill is slow out of proportion to its pages.
+        findings.retain(|finding| {
+            !matches!(finding.kind, FindingKind::WastefulScan | FindingKind::RepeatedLoop)
+                || work[finding.node].is_none_or(|work| work.total >= least)
+        });
         findings.sort_by_key(|finding| std::cmp::Reverse(work[finding.node].map(|work| work.total)));
         findings
     }
@@ -73,8 +82,13 @@ fn wasteful_scan(flat: &Flat, id: usize) -> Option<String> {
     let filter = flat.parent(id).filter(|&parent| flat[parent].op == Op::Filter);
     let kept = filter.and_then(|filter| flat[filter].actual).map_or(actual.rows, |filter| filter.rows);
     let is_filtered = filter.is_some() || !flat[id].filters.is_empty();
-    (is_filtered && read >= MANY_ROWS && read - kept >= WASTEFUL_SHARE * read)
-        .then(|| format!("reads {} rows to keep {}; an index that fits its filter may help", count(read), count(kept)))
+    // No index shortens a look-up that reads a row or two.
+    let is_large = read >= MANY_ROWS && read > 2.0 * actual.loops.unwrap_or(1.0);
+    let discarded = (read - kept) / read;
+    (is_filtered && is_large && discarded >= WASTEFUL_SHARE).then(|| {
+        let share = if discarded > 0.99 { "nearly all".to_owned() } else { format!("{:.0}%", discarded * 100.0) };
+        format!("discards {share} of the {} rows that it reads; an index that fits its filter may help", count(read))
+    })
 }
 
 fn repeated_loop(flat: &Flat, id: usize) -> Option<String> {
@@ -114,7 +128,7 @@ fn misjudged(flat: &Flat) -> Vec<bool> {
     let mut may_stop_early = vec![false; flat.ids().len()];
     for id in flat.ids() {
         let node = &flat[id];
-        let stops_input = node.op == Op::Limit || node.join_method == Some(super::JoinMethod::Merge);
+        let stops_input = node.op == Op::Limit || node.join_method == Some(JoinMethod::Merge);
         let takes_all = matches!(node.op, Op::Sort | Op::Hash | Op::Aggregate);
         let passed_down = stops_input || (may_stop_early[id] && !takes_all);
         flat.children(id).for_each(|child| may_stop_early[child] = passed_down);
@@ -137,5 +151,5 @@ fn misjudged(flat: &Flat) -> Vec<bool> {
 
 fn bad_estimate(flat: &Flat, id: usize) -> Option<String> {
     let (expected, found) = expected_and_found(flat, id)?;
-    Some(format!("the planner expected {} and found {}", crate::words::counted(expected, "row"), count(found)))
+    Some(format!("the planner expected {} and found {}", counted(expected, "row"), count(found)))
 }

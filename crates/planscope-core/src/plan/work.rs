@@ -161,7 +161,8 @@ fn row_operations(flat: &Flat, id: usize) -> f64 {
 /// Whether a window needs an order that no sort or index beneath it can have given.
 fn sorts_for_itself(flat: &Flat, id: usize) -> bool {
     let gives_order = |below: usize| flat[below].op == Op::Sort || flat[below].index.is_some();
-    !(flat[id].sort_keys.is_empty() && flat[id].group_keys.is_empty()) && !flat.subtree(id).any(gives_order)
+    let needs_order = !flat[id].sort_keys.is_empty() || !flat[id].group_keys.is_empty();
+    needs_order && !flat.subtree(id).any(gives_order)
 }
 
 /// Row operations to find the first `kept` of `rows` in order. Each row is compared with the last one kept, and those

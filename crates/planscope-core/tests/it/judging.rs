@@ -184,7 +184,7 @@ fn findings_name_what_deserves_a_look() {
             (
                 FindingKind::WastefulScan,
                 2,
-                "a: reads 1,000,000 rows to keep 20,000; an index that fits its filter may help"
+                "a: discards 98% of the 1,000,000 rows that it reads; an index that fits its filter may help"
             ),
             (FindingKind::BadEstimate, 2, "a: the planner expected 5 rows and found 20,000"),
             (FindingKind::Spill, 0, "Sort: ran out of memory and spilled 640 kB to disk"),

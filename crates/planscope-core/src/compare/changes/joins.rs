@@ -62,7 +62,7 @@ impl Differ<'_> {
                 _ => ("now comes second", "now comes first"),
             };
             let (smaller, role) = if inner.len() > outer.len() { (&outer, outer_role) } else { (&inner, inner_role) };
-            let which = if let [table] = &smaller[..] { table } else { "their side" };
+            let which = if let [table] = &smaller[..] { table } else { "that side" };
             let inner_sides = words(Pair { before: list(&outer), after: list(&inner) });
             event.says(JoinSidesSwapped, format!("sides swapped, so {which} {role}"), inner_sides.clone());
             event.kinds.push((JoinOrderChanged, inner_sides));
@@ -94,9 +94,10 @@ impl Differ<'_> {
                 .zip(moved.as_ref())
                 .map(|(view, joins)| joins.iter().filter(|&&id| method(&view.flat[id]) == Some(wanted)).count())
         };
-        let mut methods = ["hash join", "merge join", "nested loop"].into_iter().map(|method| (method, tally(method)));
-        if moved.before.len() == moved.after.len()
-            && let Some((method, tally)) = methods.find(|(_, tally)| tally.after > tally.before)
+        let methods = ["hash join", "merge join", "nested loop", "cross product", "range join"]
+            .map(|method| (method, tally(method)));
+        if methods.iter().any(|(_, tally)| tally.after < tally.before)
+            && let Some((method, tally)) = methods.into_iter().find(|(_, tally)| tally.after > tally.before)
         {
             let values = tally.map(|joins| counted(joins as f64, method));
             let earlier = if tally.before == 0 { "none".to_owned() } else { tally.before.to_string() };
@@ -119,8 +120,7 @@ impl Differ<'_> {
             parts.push(format!("starts from {}, not {}", starts.after, starts.before));
         }
         if let Some((_, was, now)) = moves.filter(|&(_, was, now)| was != now && now > 0).max_by_key(weight) {
-            let (name, all) = (&names.after[now], names.after.len());
-            parts.push(format!("{name} comes {} of {all}, not {}", ordinal(now + 1), ordinal(was + 1)));
+            parts.push(format!("{} comes {}, not {}", names.after[now], ordinal(now + 1), ordinal(was + 1)));
         }
         parts.join("; ")
     }

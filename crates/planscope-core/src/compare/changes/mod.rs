@@ -12,6 +12,9 @@ use super::view::View;
 use super::{Change, ChangeKind, Pair, Verdict};
 use crate::Node;
 
+/// Fewer loops than this may be the workers of a parallel plan.
+const MANY_LOOPS: f64 = 10.0;
+
 /// One event, as one sentence.
 #[derive(Default)]
 struct Event {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use super::{Differ, Event, words};
+use super::{Differ, Event, MANY_LOOPS, words};
 use crate::Work;
 use crate::compare::ChangeKind::{self, JoinOrderChanged, LessWork, MoreWork};
 
@@ -16,9 +16,6 @@ const TELLING_SHARE: f64 = 0.25;
 /// Sentences that always stand, and the most that may. Between the two, an event must explain [`MINOR_SHARE`].
 const SENTENCES: std::ops::RangeInclusive<usize> = 3..=6;
 const MINOR_SHARE: f64 = 0.03;
-
-/// Fewer loops than this may be the workers of a parallel plan.
-const MANY_LOOPS: f64 = 10.0;
 
 /// Pages say more to a reader than row operations, and are quoted if they make up this much of the difference.
 const PAGES_SHARE: f64 = 0.02;

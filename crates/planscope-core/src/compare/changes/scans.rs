@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Differ, Event, Only, words};
+use super::{Differ, Event, MANY_LOOPS, Only, words};
 use crate::compare::ChangeKind::*;
 use crate::compare::Pair;
 use crate::expr::{columns, lex};
@@ -78,7 +78,9 @@ fn access(scans: Pair<&Node>, event: &mut Event) -> bool {
         AutomaticIndexIntroduced => "an automatic index, built on every run".to_owned(),
         _ => format!("a {}", paths.after),
     };
-    let clause = format!("{} became {new_path}", paths.before);
+    let loops = scans.after.actual.and_then(|actual| actual.loops).filter(|loops| *loops >= MANY_LOOPS);
+    let often = loops.map_or(String::new(), |loops| format!(", run {}", counted(loops, "time")));
+    let clause = format!("{} became {new_path}{often}", paths.before);
     event.says(kind, clause, if main.is_some() { words(paths) } else { indexes.clone() });
     if main.is_some() && indexes.differs() {
         event.kinds.push((indexed.unwrap_or(IndexChanged), indexes));

@@ -9,7 +9,7 @@ use crate::compare::Pair;
 use crate::compare::view::View;
 use crate::words::{count, counted, list};
 
-/// A table gains a partition now and then. Reading more than half as many again is pruning that failed.
+/// A table gains a partition now and then. Reading half as many again is pruning that failed.
 const PRUNING_FACTOR: f64 = 1.5;
 
 impl Differ<'_> {
@@ -44,8 +44,8 @@ impl Differ<'_> {
     fn pruning(&mut self, mut event: Event, read: Pair<f64>) {
         let kind = match read {
             Pair { before, after } if before == after => return,
-            Pair { before, after } if before > 0.0 && after > before * PRUNING_FACTOR => PruningLost,
-            Pair { before, after } if after > 0.0 && before > after * PRUNING_FACTOR => PruningGained,
+            Pair { before, after } if before > 0.0 && after >= before * PRUNING_FACTOR => PruningLost,
+            Pair { before, after } if after > 0.0 && before >= after * PRUNING_FACTOR => PruningGained,
             _ => PartitionsChanged,
         };
         let clause = format!("reads {} instead of {}", counted(read.after, "partition"), count(read.before));
@@ -161,8 +161,10 @@ fn serving(view: &View, scans: &[usize]) -> Vec<usize> {
         nodes.extend(view.with_helpers(scan));
         for above in view.flat.ancestors(scan) {
             let is_alone = view.sources[above] == 0;
-            let attaches = matches!(view.flat[above].op, Op::Join | Op::Union);
-            if view.twins[above].is_some() || !(is_alone || attaches) || !nodes.insert(above) || !is_alone {
+            let serves =
+                view.twins[above].is_none() && (is_alone || matches!(view.flat[above].op, Op::Join | Op::Union));
+            let is_new = serves && nodes.insert(above);
+            if !is_new || !is_alone {
                 break;
             }
         }

@@ -1,12 +1,15 @@
 //! What differs between two runs and touches a query.
 
-use std::collections::{BTreeSet, HashSet};
+mod schema;
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use self::schema::{Usage, definition, indexes, names_in_use};
 use super::facts::Facts;
 use super::view::View;
 use super::{Cause, CauseKind, ChangeKind, Pair, QueryComparison, Verdict};
-use crate::expr::{Kind, lex, split_list, unquote};
-use crate::run::{Index, Relation, RelationKind};
+use crate::expr::lex;
+use crate::run::{Relation, RelationKind};
 use crate::words::{count, counted, excerpt, list};
 
 /// A table that grew or shrank by this factor is a cause whatever else changed.
@@ -140,82 +143,6 @@ pub(super) fn results_differ(facts: Pair<Facts>) -> bool {
     })
 }
 
-/// The indexes that a plan uses.
-#[derive(Default)]
-struct Usage<'a>(HashSet<&'a str>);
-
-impl<'a> Usage<'a> {
-    fn of(view: &View<'a>) -> Self {
-        Self(view.plan.nodes().filter_map(|node| node.index.as_deref()).collect())
-    }
-}
-
-fn indexes(tables: Pair<&Relation>, usage: &Pair<Usage>, suspects: &mut Suspects) {
-    let (table, Pair { before, after }) = (&tables.after.name, tables.map(|table| &table.indexes));
-    let has = |indexes: &[Index], name: &str| indexes.iter().any(|index| index.name == name);
-    let mut created: Vec<_> = after.iter().filter(|index| !has(before, &index.name)).collect();
-    for old in before.iter().filter(|old| !after.contains(old)) {
-        let name = &old.name;
-        let is_used = usage.before.0.contains(&**name) || usage.after.0.contains(&**name);
-        let same = created.iter().position(|new| (&new.definition, new.unique) == (&old.definition, old.unique));
-        let message = match same {
-            _ if has(after, name) => format!("index {name} on {table} was redefined"),
-            Some(at) => format!("index {name} was renamed to {}", created.remove(at).name),
-            None => format!("index {name} was dropped"),
-        };
-        suspects.lost_its_index |= is_used && same.is_none();
-        suspects.add(sure_if(is_used, Odds::Remote), CauseKind::Schema, message);
-    }
-    for Index { name, .. } in created {
-        suspects.add(
-            sure_if(usage.after.0.contains(&**name), Odds::Remote),
-            CauseKind::Schema,
-            format!("index {name} was created on {table}"),
-        );
-    }
-}
-
-/// The words of the query and of its views, in lower case, with `*` if it selects every column.
-fn names_in_use(facts: Pair<Facts>) -> HashSet<String> {
-    let views = facts.after.relations().filter(|relation| relation.kind == RelationKind::View);
-    let texts = views.map(|view| &view.definition).chain([&facts.after.query.statement.sql]);
-    let texts = texts.map(|text| text.replace("(*)", "()")).collect::<Vec<_>>();
-    texts.iter().flat_map(|text| lex(text)).map(|token| unquote(token.text).to_lowercase()).collect()
-}
-
-fn definition(relations: Pair<&Relation>, names: &HashSet<String>, suspects: &mut Suspects) {
-    let definitions = relations.map(|relation| &*relation.definition);
-    let name = &relations.after.name;
-    if !definitions.differs() || definitions.before.is_empty() || definitions.after.is_empty() {
-        return;
-    }
-    if relations.before.kind == RelationKind::View || relations.after.kind == RelationKind::View {
-        return suspects.add(Odds::Sure, CauseKind::Schema, format!("view {name} was redefined"));
-    }
-    let parts = definitions.map(|text| {
-        let is_statement = lex(text).next().is_some_and(|first| first.is_word("CREATE"));
-        let body = crate::expr::enclosed(text)
-            .filter(|_| is_statement || text.starts_with('('))
-            .map_or(text, |(body, _)| body);
-        split_list(body).into_iter().collect::<BTreeSet<_>>()
-    });
-    let altered: Vec<_> = parts.after.difference(&parts.before).chain(parts.before.difference(&parts.after)).collect();
-    let is_named = |part: &&&str| {
-        let first = lex(part).next().filter(|token| matches!(token.kind, Kind::Word | Kind::QuotedName));
-        first.is_some_and(|token| names.contains(&unquote(token.text).to_lowercase()))
-    };
-    let telling = altered.iter().copied().find(is_named);
-    let detail = telling.or(altered.first().copied()).map_or(String::new(), |part| {
-        format!(": it {} {}", if parts.after.contains(part) { "now has" } else { "no longer has" }, excerpt(part))
-    });
-    let selects_all = names.contains("*") && parts.before.len() != parts.after.len();
-    suspects.add(
-        sure_if(telling.is_some() || selects_all, Odds::Possible),
-        CauseKind::Schema,
-        format!("table {name} was altered{detail}"),
-    );
-}
-
 fn factor(amounts: Pair<f64>) -> f64 {
     amounts.before.max(amounts.after) / amounts.before.min(amounts.after).max(f64::MIN_POSITIVE)
 }
@@ -255,8 +182,12 @@ fn environment(facts: Pair<Facts>, suspects: &mut Suspects) {
     if let Some(Pair { before, after }) = versions {
         suspects.add(Odds::Sure, CauseKind::Version, format!("{} went from {before} to {after}", runs.after.platform));
     }
-    for key in runs.before.settings.keys().chain(runs.after.settings.keys()).collect::<BTreeSet<_>>() {
-        let values = runs.map(|run| run.settings.get(key).map(String::as_str));
+    let settings = runs.map(|run| {
+        let asked = run.procedure.iter().flat_map(|procedure| &procedure.set).map(|(key, value)| (key, value));
+        asked.chain(&run.settings).map(|(key, value)| (key.to_lowercase(), &**value)).collect::<BTreeMap<_, _>>()
+    });
+    for key in settings.before.keys().chain(settings.after.keys()).collect::<BTreeSet<_>>() {
+        let values = settings.as_ref().map(|settings| settings.get(key).copied());
         // Another version has other settings, and a run that recorded no version recorded no settings either.
         let is_comparable = values.both().is_some()
             || (versions.is_none() && runs.map(|run| run.engine_version.as_ref()).both().is_some());
