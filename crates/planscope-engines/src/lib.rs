@@ -4,11 +4,8 @@
 //! the engine found to be a [`Read`] can be fetched or measured.
 
 mod adbc;
-<<<<<<< Updated upstream
 mod bulk;
-=======
 mod connection;
->>>>>>> Stashed changes
 mod digest;
 mod duckdb;
 mod error;
@@ -25,12 +22,9 @@ mod sqlite;
 mod target;
 
 pub use adbc::offer_driver;
-<<<<<<< Updated upstream
 pub use bulk::Rows;
-pub use duckdb::tpcds_queries;
-=======
 pub use connection::{Cancel, Connection, Connector, Sink, offer_connector};
->>>>>>> Stashed changes
+pub use duckdb::tpcds_queries;
 pub use error::{Error, Result};
 pub use interrupt::Interrupt;
 pub use platform::{PLATFORMS, Platform, Readiness, Tested};
