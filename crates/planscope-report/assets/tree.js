@@ -28,7 +28,7 @@ function wirePlans(view) {
       if (!partner || !isShown(node) || !isShown(partner)) return [];
       const [from, to] = [height(node), height(partner)];
       const path = document.createElementNS(links.namespaceURI, "path");
-      path.setAttribute("d", `M3 ${from}C${width / 2} ${from} ${width / 2} ${to} ${width - 1} ${to}`);
+      path.setAttribute("d", `M3 ${from}C${width * 0.3} ${from} ${width * 0.7} ${to} ${width - 1} ${to}`);
       path.classList.toggle("changed", node.matches(".changed"));
       path.classList.toggle("lit", [node, partner].some((end) => end.matches(".selected, .concerned")));
       return [path];
@@ -96,7 +96,13 @@ function wirePlans(view) {
       selectNote(null);
     }
   });
-  plans.addEventListener("toggle", drawLinks, true);
+  // A fold opens and closes with its twin in the other plan.
+  plans.addEventListener("toggle", ({ target: fold }) => {
+    const twin = partnerOf(fold.previousElementSibling)?.nextElementSibling;
+    if (twin?.matches(".fold")) twin.open = fold.open;
+    drawLinks();
+  }, true);
+  addEventListener("resize", () => view.hidden || drawLinks());
   enter(nodes[0].get(0));
   drawLinks();
 }

@@ -70,7 +70,7 @@ impl Terminal<'_> {
         let shown = table.fit(self.width);
         let titles = table.titles();
         let mut lines = std::iter::once(&titles).chain(&table.rows).flat_map(|row| table.lay_out(row, &shown));
-        lines.try_for_each(|line| self.line(&line, Style::new()))
+        lines.try_for_each(|line| self.wrapped(&line, Style::new()))
     }
 
     fn wrapped(&mut self, line: &Line, base: Style) -> io::Result<()> {

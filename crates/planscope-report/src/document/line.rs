@@ -104,6 +104,15 @@ impl Line {
         })
     }
 
+    /// The line's first words, as many as fit `width`.
+    pub fn cut(&self, width: usize) -> Self {
+        if self.width() <= width {
+            self.clone()
+        } else {
+            self.wrap(width.saturating_sub(1)).swap_remove(0).plain("…")
+        }
+    }
+
     /// Breaks the line between words, so that each piece fits `width`.
     pub fn wrap(&self, width: usize) -> Vec<Self> {
         if self.width() <= width {

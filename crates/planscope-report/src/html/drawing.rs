@@ -21,6 +21,9 @@ const EDGE_WIDTHS: (f64, f64) = (1.5, 11.0);
 /// Characters of a clause that a row can show on a wide screen. The inspector has the rest.
 const CLAUSE_CHARS: usize = 160;
 
+/// Nodes that carry one change's number. Of more, as in a reordered join, only the topmost does.
+const NUMBERED_NODES: usize = 3;
+
 /// One plan, ready to draw.
 pub struct Drawing<'a> {
     outline: &'a Outline<'a>,
@@ -74,7 +77,7 @@ impl<'a> Drawing<'a> {
     pub fn new(outline: &'a Outline, marks: Option<&'a Marks>, concerned: &[Vec<usize>]) -> Self {
         let mut notes = vec![Vec::new(); outline.entries.len()];
         for (number, nodes) in (1..).zip(concerned) {
-            for &at in nodes {
+            for &at in &nodes[..if nodes.len() > NUMBERED_NODES { 1 } else { nodes.len() }] {
                 notes.get_mut(at).into_iter().for_each(|numbers| numbers.push(number));
             }
         }

@@ -24,6 +24,7 @@ pub struct Canvas<'a> {
     /// Levels after which the guides start again at the margin, which keeps a deep tree linear in size.
     levels: usize,
     max_depth: usize,
+    compact: bool,
 }
 
 impl<'a> Canvas<'a> {
@@ -37,7 +38,7 @@ impl<'a> Canvas<'a> {
         let step = if deepest * 3 + COMFORTABLE_WORDS <= beside { 3 } else { 2 };
         let levels = (width.saturating_sub(FEWEST_WORDS).min(beside.saturating_sub(8)) / step).max(4);
         let edge = beside.min(deepest * step + widest + 6);
-        Self { outline, figures, shown, width, edge, step, levels, max_depth }
+        Self { outline, figures, shown, width, edge, step, levels, max_depth, compact: style.compact }
     }
 
     /// Takes the whole width, so that two canvases line up.
@@ -72,7 +73,12 @@ impl<'a> Canvas<'a> {
         let margin = beneath.width();
         let beside = self.edge.saturating_sub(margin);
         let room = if beside >= COMFORTABLE_WORDS { beside } else { self.width.saturating_sub(margin) };
-        let pieces = [title].into_iter().chain(details).chain(&hidden).flat_map(|line| line.wrap(room));
+        let title = if self.compact { vec![title.cut(beside)] } else { title.wrap(room) };
+        let hanging = |line: &Line| {
+            let pieces = if line.width() > room { line.wrap(room.saturating_sub(2)) } else { vec![line.clone()] };
+            pieces.into_iter().enumerate().map(|(at, piece)| Line::from(if at > 0 { "  " } else { "" }).then(&piece))
+        };
+        let pieces = title.into_iter().chain(details.iter().chain(&hidden).flat_map(hanging));
         let mut guides = std::iter::once(branch);
         let mut lines: Vec<_> = pieces.map(|piece| guides.next().unwrap_or(beneath.clone()).then(&piece)).collect();
 

@@ -1,0 +1,4 @@
+mod browser;
+mod formats;
+mod pages;
+mod samples;
