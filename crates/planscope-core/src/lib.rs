@@ -8,6 +8,7 @@ pub mod expr;
 pub mod limits;
 pub mod plan;
 pub mod read;
+pub mod redact;
 pub mod run;
 pub mod series;
 pub mod whatif;

@@ -23,6 +23,7 @@ mod files;
 pub mod gate;
 pub mod history;
 pub mod input;
+pub mod redact;
 pub mod run;
 pub mod sweep;
 pub mod whatif;

@@ -88,6 +88,10 @@ pub fn runs(before: &Run, after: &Run, options: &Options) -> Result<Comparison, 
             comparison.warnings.push(format!("the {which} run stopped early and may lack queries: {reason}"));
         }
     }
+    if before.redaction != after.redaction && !before.queries.is_empty() && !after.queries.is_empty() {
+        let advice = "Redact both with the same key and options";
+        comparison.warnings.push(format!("the runs were not redacted alike, so equal values differ. {advice}"));
+    }
     Ok(comparison)
 }
 

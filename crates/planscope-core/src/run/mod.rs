@@ -42,6 +42,9 @@ pub struct Run {
     /// Why the run stopped early. It holds what was measured until then.
     #[serde(skip_serializing_if = "is_default")]
     pub stopped: Option<String>,
+    /// Present in a redacted run, and equal in two whose stand-ins agree.
+    #[serde(skip_serializing_if = "is_default")]
+    pub redaction: Option<String>,
     /// The engine's settings that can change a plan or its work.
     #[serde(skip_serializing_if = "is_default")]
     pub settings: BTreeMap<String, String>,

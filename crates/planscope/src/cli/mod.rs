@@ -13,6 +13,7 @@ mod history;
 mod init;
 mod output;
 mod platforms;
+mod redact;
 mod request;
 mod run;
 mod show_plan;
@@ -65,6 +66,7 @@ enum Command {
     Collect(collect::Args),
     History(history::Args),
     Sweep(sweep::Args),
+    Redact(redact::Args),
     Platforms(platforms::Args),
     /// Print a completion script for a shell
     #[command(
@@ -122,6 +124,7 @@ impl Command {
             Self::Collect(args) => args.run(),
             Self::History(args) => args.run(),
             Self::Sweep(args) => args.run(),
+            Self::Redact(args) => args.run(),
             Self::Platforms(args) => args.run(),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

@@ -94,7 +94,7 @@ fn terminal_style() -> Style {
     Style { width: columns.or_else(measured).unwrap_or(Style::default().width), ..Style::default() }
 }
 
-fn write(report: Report, format: Format, style: &Style, path: &Path) -> Result<()> {
+pub fn write(report: Report, format: Format, style: &Style, path: &Path) -> Result<()> {
     if path == Path::new("-") {
         let colour = AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
         return to_stdout(|out| report.write(format, &Style { colour, ..style.clone() }, out));

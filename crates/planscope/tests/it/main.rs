@@ -7,6 +7,7 @@ mod commands;
 mod documents;
 mod gate;
 mod phases;
+mod redact;
 mod series;
 mod support;
 mod wiretap;
