@@ -117,7 +117,7 @@ impl Report<'_> {
 
     /// The HTML report as one element that carries all it needs, for a notebook's `_repr_html_`.
     pub fn embed(self) -> Result<String, Error> {
-        with_deep_stack(|| Ok(self.page()?.framed()))
+        with_deep_stack(|| Ok(self.page(&Style::default())?.framed()))
     }
 
     fn write_buffered(self, format: Format, style: &Style, out: &mut dyn Write) -> Result<(), Error> {
@@ -130,7 +130,7 @@ impl Report<'_> {
                 let limit = if matches!(self, Self::Comparison(_)) { markdown::COMMENT_BYTES } else { usize::MAX };
                 markdown::write(&self.document(format, &style)?, limit, out)
             }
-            (Format::Html, _) => self.page()?.write(out),
+            (Format::Html, _) => self.page(style)?.write(out),
             (Format::Csv, Self::Run(run)) => csv::run(run, out),
             (Format::Csv, Self::Comparison(comparison)) => csv::comparison(comparison, out),
             (Format::Csv, Self::History(history)) => csv::history(history, out),
@@ -158,13 +158,15 @@ impl Report<'_> {
         })
     }
 
-    fn page(self) -> Result<html::Page, Error> {
+    fn page(self, style: &Style) -> Result<html::Page, Error> {
         Ok(match self {
             Self::Plan(plan) => html::plan(plan),
             Self::Plans(plans) => html::plans(plans),
             Self::Comparison(comparison) => html::comparison(comparison),
             Self::Query(query) => html::query(query),
-            _ => html::Page::of_document(&self.document(Format::Html, &Style::default())?),
+            Self::History(history) => html::history(history, style.unit),
+            Self::Sweep(sweep) => html::sweep(sweep, style.unit),
+            _ => html::Page::of_document(&self.document(Format::Html, style)?),
         })
     }
 

@@ -3,7 +3,11 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use textwrap::{Options, WordSplitter};
+use textwrap::core::Word;
+use textwrap::{Options, WordSeparator, WordSplitter};
+
+/// Bytes of a phrase that is kept on one line. Longer ones would leave the line before them half empty.
+const PHRASE_BYTES: usize = 32;
 
 /// What a piece of text is, which each format shows in its own way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display)]
@@ -118,7 +122,8 @@ impl Line {
         if self.width() <= width {
             return vec![self.clone()];
         }
-        let options = Options::new(width.max(1)).word_splitter(WordSplitter::NoHyphenation);
+        let separator = if width > PHRASE_BYTES { WordSeparator::Custom(phrases) } else { WordSeparator::AsciiSpace };
+        let options = Options::new(width.max(1)).word_separator(separator).word_splitter(WordSplitter::NoHyphenation);
         let mut end = 0;
         let cut = |piece: &Cow<str>| {
             let start = end + self.text[end..].find(piece.as_ref()).unwrap_or_default();
@@ -133,6 +138,26 @@ impl<T: AsRef<str>> From<T> for Line {
     fn from(text: T) -> Self {
         Tone::Plain.of(text)
     }
+}
+
+/// The words of `text`, where a short phrase in brackets or between dots counts as one.
+fn phrases(text: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
+    let mut at = 0;
+    Box::new(std::iter::from_fn(move || {
+        let rest = text.get(at..).filter(|rest| !rest.is_empty())?;
+        let near = &rest[..rest.floor_char_boundary(PHRASE_BYTES)];
+        let phrase = if text[..at].ends_with("· ") {
+            near.find(" ·").or((near == rest).then_some(rest.len()))
+        } else {
+            near.find(')').filter(|_| rest.starts_with('('))
+        };
+        let word_end = |from: usize| from + rest[from..].find(' ').unwrap_or(rest.len() - from);
+        let end = word_end(phrase.unwrap_or_default());
+        let end = if rest[end..].starts_with(" · ") { word_end(end + 1) } else { end };
+        let length = rest.len() - rest[end..].trim_start_matches(' ').len();
+        at += length;
+        Some(Word::from(&rest[..length]))
+    }))
 }
 
 /// The columns that printable text fills.

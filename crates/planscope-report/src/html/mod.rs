@@ -8,18 +8,22 @@ mod overview;
 mod packed;
 mod plan;
 mod query;
+mod series;
+mod trend;
 
 use askama::Template;
 
 use crate::document::{Document, is_unprintable};
-pub use document::blocks;
+use document::blocks;
 pub use overview::comparison;
 pub use plan::{plan, plans};
 pub use query::query;
+pub use series::{history, sweep};
 
 const STYLES: &str = concat!(
     include_str!("../../assets/page.css"),
     include_str!("../../assets/overview.css"),
+    include_str!("../../assets/series.css"),
     include_str!("../../assets/tree.css"),
 );
 

@@ -30,8 +30,6 @@ struct Row<'a> {
     measure: Option<Measure>,
     /// The logarithm of the change, from -1 to 1.
     bar: f64,
-    /// The first thing to know about the query.
-    remark: Option<&'a str>,
 }
 
 pub fn comparison(comparison: &Comparison) -> Page {
@@ -52,22 +50,7 @@ pub fn comparison(comparison: &Comparison) -> Page {
 impl<'a> Row<'a> {
     fn new(query: &'a QueryComparison, span: f64) -> Self {
         let measure = Measure::of(query);
-        let broken = query.violations.first().map(|violation| &violation.message);
-        let changed = query.changes.first().map(|change| &change.message);
-        let cause = query.causes.first().map(|cause| &cause.message);
-        Self {
-            query,
-            measure,
-            bar: measure.map_or(0.0, |measure| (measure.growth() / span).clamp(-1.0, 1.0)),
-            remark: query
-                .error
-                .as_ref()
-                .or(broken)
-                .or(changed)
-                .or(cause)
-                .or(query.warnings.first())
-                .map(String::as_str),
-        }
+        Self { query, measure, bar: measure.map_or(0.0, |measure| (measure.growth() / span).clamp(-1.0, 1.0)) }
     }
 
     /// The tables that the query reads, by which the filter finds it.

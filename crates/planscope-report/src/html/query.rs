@@ -10,7 +10,7 @@ use similar::{ChangeTag, TextDiff};
 use super::drawing::Drawing;
 use super::plan::{Note, Trees, alone};
 use super::{Html, Page, anchor, blocks, inspector};
-use crate::document::Block;
+use crate::document::{Block, Line};
 use crate::tree::{Marks, Outline};
 use crate::views::query::{measures, similarity};
 use crate::words::verdict;
@@ -24,6 +24,7 @@ struct View<'a> {
     query: &'a QueryComparison,
     /// Absent when the query is alone on its page.
     anchor: Option<String>,
+    context: Line,
     faults: Html,
     changes: Vec<Note>,
     background: Html,
@@ -34,15 +35,16 @@ struct View<'a> {
 }
 
 pub fn query(query: &QueryComparison) -> Page {
-    Page { title: verdict::outcome(query).text().to_owned(), views: vec![render(query, None)] }
+    Page { title: verdict::outcome(query).text().to_owned(), views: vec![render(query, None, "")] }
 }
 
 /// The query as one of a page's views, and its anchor.
 pub fn view(query: &QueryComparison) -> (String, Html) {
-    (anchor(&query.id), render(query, Some(anchor(&query.id))))
+    (anchor(&query.id), render(query, Some(anchor(&query.id)), ""))
 }
 
-fn render(query: &QueryComparison, anchor: Option<String>) -> Html {
+/// `when` names the moment of the comparison, in a series of them.
+pub fn render(query: &QueryComparison, anchor: Option<String>, when: &str) -> Html {
     let changes: Vec<_> = verdict::sentences(query).iter().map(|group| note(group)).collect();
     let detail = query.detail.as_deref();
     let plans = detail.into_iter().flat_map(|it| [("Before", &it.plans.before), ("After", &it.plans.after)]);
@@ -51,6 +53,7 @@ fn render(query: &QueryComparison, anchor: Option<String>) -> Html {
     Html::of(&View {
         query,
         anchor,
+        context: Line::dotted([when.into(), verdict::context(query)]),
         faults: blocks(&[Block::List(verdict::faults(query).collect())]),
         background: blocks(&[Block::List(verdict::background(query).collect())]),
         figures: blocks(&[Block::Table(measures(query)), Block::List(scores)]),

@@ -18,25 +18,42 @@ const LISTED_UNCHANGED: usize = 30;
 /// Changes told for each query. They are ranked by the work that they explain, and `--query-id` tells all.
 const TOLD_CHANGES: usize = 5;
 
-/// With `fold_unchanged`, the unchanged queries get a section of their own.
-pub fn document(comparison: &Comparison, style: &Style, fold_unchanged: bool) -> Document {
+const MISMATCHES: &str = "T/P/S";
+
+/// What a table has room for.
+#[derive(Clone, Copy, Default)]
+struct Layout {
+    /// The similarity in words too.
+    bands: bool,
+    remarks: bool,
+}
+
+/// On a page, the unchanged queries are folded away, and the table has room for each query's main change.
+pub fn document(comparison: &Comparison, style: &Style, on_page: bool) -> Document {
     let (quiet, notable): (Vec<_>, Vec<_>) = comparison.queries.iter().partition(|query| is_quiet(query));
     let basis = verdict::common_basis(&comparison.queries);
     let unchanged = counted(quiet.len(), "unchanged query");
-    let mut blocks = Vec::new();
-    if fold_unchanged || quiet.len() > LISTED_UNCHANGED {
-        blocks.push(Block::Table(table(&notable, basis)));
-    } else {
-        blocks.push(Block::Table(table(&[&notable[..], &quiet].concat(), basis)));
+    let lists_all = !on_page && quiet.len() <= LISTED_UNCHANGED;
+    let listed = if lists_all { [&notable[..], &quiet].concat() } else { notable.clone() };
+    let mut main = table(&listed, basis, Layout { bands: true, remarks: on_page });
+    if !on_page && main.fit(style.width).len() < main.columns.len() {
+        main = table(&listed, basis, Layout::default());
     }
-    if !fold_unchanged && quiet.len() > LISTED_UNCHANGED && !notable.is_empty() {
-        blocks.push(Block::Paragraph(Tone::Dim.of(format!("… and {unchanged}"))));
-    }
+    let has_mismatches = main
+        .fit(if on_page { usize::MAX } else { style.width })
+        .iter()
+        .any(|&(at, _)| main.columns[at].title == MISMATCHES);
+    let footnotes = [
+        (!on_page && !lists_all && !notable.is_empty()).then(|| format!("Not listed: {unchanged}.")),
+        has_mismatches.then(|| format!("{MISMATCHES}: mismatches of type, property and structure.")),
+    ];
+    let footnotes = Tone::Dim.of(footnotes.into_iter().flatten().collect::<Vec<_>>().join(" "));
+    let mut blocks = vec![Block::Table(main), Block::Paragraph(footnotes)];
     let told = notable.iter().chain(quiet.iter().filter(|query| query.detail.is_some()));
     blocks.extend(told.map(|query| section(query, style)));
     blocks.push(Block::List(shared_warnings(&quiet)));
-    if fold_unchanged {
-        blocks.push(Block::Section(unchanged.into(), vec![Block::Table(table(&quiet, basis))]));
+    if on_page {
+        blocks.push(Block::Section(unchanged.into(), vec![Block::Table(table(&quiet, basis, Layout::default()))]));
     }
     Document { blocks, conclusion: conclusion(comparison) }
 }
@@ -56,19 +73,24 @@ pub fn conclusion(comparison: &Comparison) -> Vec<Block> {
 }
 
 /// The basis has a column only where the queries do not share one, which the conclusion would name.
-fn table(queries: &[&QueryComparison], basis: Option<Basis>) -> Table {
+fn table(queries: &[&QueryComparison], basis: Option<Basis>, layout: Layout) -> Table {
+    let before = match basis {
+        Some(Basis::Measured) => "Work before",
+        Some(Basis::Estimated) => "Cost before",
+        _ => "Before",
+    };
     let columns = [
         Column::text("Query"),
         Column::text("Verdict"),
         Column::text("Basis").dispensable(1),
-        Column::number("Before"),
+        Column::number(before),
         Column::number("After"),
         Column::number("Change"),
         Column::number("Calls").dispensable(3),
         Column::number("Impact").dispensable(2),
-        Column::number("Similarity").dispensable(4),
-        Column::text("").dispensable(6),
-        Column::number("Type/prop/struct").dispensable(5),
+        Column::text("Similarity").dispensable(4),
+        Column::number(MISMATCHES).dispensable(5),
+        Column::text("What changed"),
     ];
     let rows = queries.iter().map(|query| {
         let (measure, similarity) = (Measure::of(query), query.similarity);
@@ -78,6 +100,7 @@ fn table(queries: &[&QueryComparison], basis: Option<Basis>) -> Table {
             let (types, properties) = (similarity.type_mismatches, similarity.property_mismatches);
             format!("{types}/{properties}/{}", similarity.structure_mismatches)
         });
+        let band = similarity.filter(|_| layout.bands).map(|similarity| format!(" {}", similarity.band()));
         let unexpected = query.fails_gate && tone != Tone::Bad;
         [
             Tone::Name.of(&query.id),
@@ -88,9 +111,10 @@ fn table(queries: &[&QueryComparison], basis: Option<Basis>) -> Table {
             cell(tone, measure.map(Measure::change)),
             cell(Tone::Plain, query.calls.map(|calls| short(calls as f64))),
             cell(tone, verdict::impact(query).map(signed)),
-            cell(Tone::Plain, similarity.map(|similarity| verdict::score(similarity.overall))),
-            cell(Tone::Dim, similarity.map(|similarity| similarity.band().into())),
+            cell(Tone::Plain, similarity.map(|similarity| format!("{:>4}", verdict::score(similarity.overall))))
+                .then(&cell(Tone::Dim, band)),
             cell(Tone::Dim, mismatches),
+            verdict::remark(query).filter(|_| layout.remarks).unwrap_or_default().into(),
         ]
     });
     Table::new(columns, rows)

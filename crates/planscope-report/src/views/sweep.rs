@@ -47,7 +47,7 @@ fn time(point: &Point) -> Option<f64> {
     point.time_ms
 }
 
-fn heading(sweep: &Sweep) -> Line {
+pub fn heading(sweep: &Sweep) -> Line {
     let engine = format!("{} {}", sweep.platform, sweep.engine_version.as_deref().unwrap_or_default());
     let iterations = levels(sweep).map(|(_, level)| level.track.points.len()).max().unwrap_or_default();
     let varied = sweep.setting.as_ref().map(|setting| format!("varying {setting}"));
@@ -93,7 +93,7 @@ fn table(sweep: &Sweep, unit: Unit) -> Table {
 }
 
 /// Only a figure that never moved is `0`.
-fn range(share: f64) -> String {
+pub fn range(share: f64) -> String {
     match share * 100.0 {
         0.0 => "0".into(),
         percent if percent < 9.95 => format!("{:.1}%", percent.max(0.1)),

@@ -33,13 +33,16 @@ pub fn sparkline(track: &Track, figure: impl Fn(&Point) -> Option<f64>) -> Line 
     latest(track).iter().map(glyph).collect::<String>().trim_end().into()
 }
 
+pub fn plan_letter(point: &Point) -> char {
+    point.plan.map_or('·', |plan| ('A'..='Z').nth(plan).unwrap_or('?'))
+}
+
 /// A letter for each run's plan, as in `AABAB`, where there is more than one plan.
 pub fn plan_letters(track: &Track) -> Line {
     if track.plans < 2 {
         return Line::default();
     }
-    let letter = |point: &Point| point.plan.map_or('·', |plan| ('A'..='Z').nth(plan).unwrap_or('?'));
-    Line::from(latest(track).iter().map(letter).collect::<String>())
+    Line::from(latest(track).iter().map(plan_letter).collect::<String>())
         .with(Tone::Warn, if track.flaps { " flaps" } else { "" })
 }
 

@@ -154,6 +154,14 @@ pub fn notes(query: &QueryComparison, most: usize) -> Vec<Item> {
     faults(query).chain(changes).chain(more).chain(background(query)).collect()
 }
 
+/// The first thing to know about a query beside its verdict.
+pub fn remark(query: &QueryComparison) -> Option<&str> {
+    let broken = query.violations.first().map(|violation| &violation.message);
+    let changed = query.changes.first().map(|change| &change.message);
+    let cause = query.causes.first().map(|cause| &cause.message);
+    query.error.as_ref().or(broken).or(changed).or(cause).or(query.warnings.first()).map(String::as_str)
+}
+
 /// The notes as plain lines, for the formats that carry one message for each query.
 pub fn message(query: &QueryComparison) -> String {
     let line = |item: &Item| format!("\n{}: {}", item.label.text(), item.text.text());
