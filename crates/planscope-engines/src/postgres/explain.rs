@@ -1,4 +1,4 @@
-//! Estimated, generic and measured plans.
+//! Estimated and generic plans.
 
 use planscope_core::{Plan, read};
 
@@ -9,16 +9,7 @@ use crate::sql::quoted;
 use crate::{Error, Result};
 
 /// VERBOSE names each table's schema, and the columns that each node carries.
-const ESTIMATE: &str = "VERBOSE, FORMAT JSON";
-
-/// How many pages of the catalog this connection has touched lately, or NULL if the server does not count.
-/// The catalog's tables have fixed OIDs; these are the ones that parsing, planning and executing look things up in.
-const CATALOG_PAGES: &str = "
-    SELECT sum(pg_stat_get_xact_blocks_fetched(catalog)) FROM unnest(
-        '{pg_aggregate,pg_am,pg_amop,pg_amproc,pg_attribute,pg_authid,pg_cast,pg_class,pg_collation,pg_constraint,
-          pg_enum,pg_index,pg_language,pg_namespace,pg_opclass,pg_operator,pg_proc,pg_range,pg_statistic,
-          pg_ts_config_map,pg_ts_dict,pg_type}'::regclass[]) catalog
-    HAVING current_setting('track_counts')::bool";
+pub const ESTIMATE: &str = "VERBOSE, FORMAT JSON";
 
 impl Postgres {
     /// The plan without running anything. A statement that has none is [`Error::Refused`].
@@ -44,26 +35,7 @@ impl Postgres {
         }
     }
 
-    /// Runs the query and counts its work, in the transaction that is open.
-    ///
-    /// A connection fills its caches of the catalog as it goes, and those pages are charged to the query. So if
-    /// any were read, it is measured again.
-    pub(super) fn measure_here(&mut self, screened: &Screened) -> Result<Plan> {
-        // Without SERIALIZE, long values stored out of line are never fetched.
-        let serialize = if self.version >= 17 { ", SERIALIZE" } else { "" };
-        let (options, parsed) = (format!("ANALYZE, BUFFERS{serialize}, {ESTIMATE}"), screened.parsed());
-        if !screened.warm {
-            let before = self.connection.text(CATALOG_PAGES)?;
-            let json = self.explain(&options, &parsed)?;
-            if before.is_some() && before == self.connection.text(CATALOG_PAGES)? {
-                return self.read_plan(json);
-            }
-        }
-        let json = self.explain(&options, &parsed)?;
-        self.read_plan(json)
-    }
-
-    fn explain(&mut self, options: &str, parsed: &Parsed) -> Result<String> {
+    pub(super) fn explain(&mut self, options: &str, parsed: &Parsed) -> Result<String> {
         let mut json = String::new();
         self.connection.stream(&format!("EXPLAIN ({options}) {}", parsed.sql), parsed, |row| {
             json.push_str(row.try_get::<_, super::wire::Json>(0)?.0);
@@ -107,7 +79,7 @@ impl Postgres {
         json.and_then(|json| removed.map(|()| json.unwrap_or_default()))
     }
 
-    fn read_plan(&self, mut json: String) -> Result<Plan> {
+    pub(super) fn read_plan(&self, mut json: String) -> Result<Plan> {
         if !self.index_names.is_empty() {
             // The server prints one field on each line.
             let renamed = |line: &str| {

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use postgres::types::Type;
 
-use super::tree::Mentions;
+use super::tree::{FIRST_USER_OID, Mentions};
 use super::wire::Connection;
 use crate::Result;
 
@@ -55,12 +55,15 @@ pub struct Calls {
 }
 
 /// What the functions of a statement come to. Must be called in a transaction.
-pub fn follow(connection: &mut Connection, statement: &Mentions) -> Result<Calls> {
+pub fn follow(connection: &mut Connection, statement: &Mentions, plain: &mut BTreeSet<u32>) -> Result<Calls> {
     let mut walk =
-        Walk { connection, calls: Calls { varies: statement.varies, ..Calls::default() }, seen: HashSet::new() };
+        Walk { connection, plain, calls: Calls { varies: statement.varies, ..Calls::default() }, seen: HashSet::new() };
     // The tree has its own views and policies expanded already, and only those that apply to this user.
-    let mut next =
-        Mentions { functions: statement.functions.clone(), types: statement.types.clone(), ..Mentions::default() };
+    let mut next = Mentions {
+        functions: &statement.functions - walk.plain,
+        types: statement.types.clone(),
+        ..Mentions::default()
+    };
     let mut depth = 0;
     while !(next.functions.is_empty() && next.types.is_empty() && next.relations.is_empty() && next.words.is_empty()) {
         next = walk.step(&next, depth)?;
@@ -71,6 +74,7 @@ pub fn follow(connection: &mut Connection, statement: &Mentions) -> Result<Calls
 
 struct Walk<'a> {
     connection: &'a mut Connection,
+    plain: &'a mut BTreeSet<u32>,
     calls: Calls,
     seen: HashSet<(String, u32)>,
 }
@@ -93,9 +97,13 @@ impl Walk<'_> {
         let mut next = Mentions::default();
         for row in rows {
             let (name, volatility, language): (&str, Option<&str>, Option<&str>) = (row.get(2), row.get(3), row.get(4));
+            let oid = row.get(1);
             let compiled = matches!(language, Some("c" | "internal"));
-            self.calls.varies |=
-                volatility == Some("v") || compiled && volatility == Some("s") && CLOCKS.contains(&name);
+            let varies = volatility == Some("v") || compiled && volatility == Some("s") && CLOCKS.contains(&name);
+            self.calls.varies |= varies;
+            if volatility.is_some() && !varies && oid < FIRST_USER_OID {
+                self.plain.insert(oid);
+            }
             if volatility == Some("v") && !(compiled && HARMLESS.contains(&name)) {
                 self.calls.volatile.get_or_insert_with(|| name.to_owned());
                 if depth == 0 {
@@ -106,7 +114,7 @@ impl Walk<'_> {
                     self.calls.at_planning.get_or_insert_with(|| name.to_owned());
                 }
             }
-            if self.seen.insert((row.get(0), row.get(1))) {
+            if self.seen.insert((row.get(0), oid)) {
                 next.add_tree(row.get::<_, Option<&str>>(5).unwrap_or_default());
                 next.add_source(row.get::<_, Option<&str>>(6).unwrap_or_default());
             }

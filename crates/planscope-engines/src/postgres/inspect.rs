@@ -32,7 +32,7 @@ pub struct Screened {
     pub is_utility: bool,
     /// Why it must not be run, apart from its functions.
     changes: Option<&'static str>,
-    relations: Vec<u32>,
+    pub relations: Vec<u32>,
     /// It has run on this connection, which has therefore cached what it needs of the catalog.
     pub warm: bool,
 }
@@ -112,7 +112,7 @@ impl Postgres {
                 let (mentions, columns) = session.mentions(&bound.sql, &mut types).inspect_err(|failure| {
                     settled = session.connection.settle_types(failure, &mut types, values);
                 })?;
-                let calls = functions::follow(&mut session.connection, &mentions)?;
+                let calls = functions::follow(&mut session.connection, &mentions, &mut session.plain_functions)?;
                 Ok((mentions, calls, session.lacks_binary_form(&columns)?))
             });
             if !settled {
@@ -120,7 +120,7 @@ impl Postgres {
             }
         };
         let changes = [
-            (mentions.is_utility, "it is a command, not a query"),
+            (mentions.is_utility, "it creates a table, a view or a cursor"),
             (mentions.writes, "it writes"),
             (mentions.locks, "it locks rows"),
         ];

@@ -7,20 +7,21 @@ mod functions;
 mod hypopg;
 mod inspect;
 mod load;
+mod measure;
 mod recorded;
 mod sandbox;
 mod transaction;
 mod tree;
 pub(crate) mod wire;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use planscope_core::run::Relation;
 use planscope_core::{Plan, Statement};
 use postgres::error::SqlState;
 
 use self::inspect::Screened;
-use self::wire::{Connection, Parsed};
+use self::wire::Connection;
 use crate::sandbox::{Needs, Sandbox};
 use crate::{
     Error, Fetched, Inspection, Options, Permission, Platform, Read, Readiness, Recorded, Result, Session, Target, sql,
@@ -47,6 +48,8 @@ struct Postgres {
     version: u32,
     engine_version: String,
     screened: HashMap<Statement, Screened>,
+    /// The built-in functions seen so far that neither change nor vary, and so need no second look.
+    plain_functions: BTreeSet<u32>,
     /// One long transaction is open, so savepoints stand in for transactions.
     in_sandbox: bool,
     /// What plans are to call the indexes that HypoPG has named.
@@ -69,6 +72,7 @@ impl Postgres {
             version,
             engine_version,
             screened: HashMap::new(),
+            plain_functions: BTreeSet::new(),
             in_sandbox: false,
             index_names: HashMap::new(),
         };
@@ -118,15 +122,7 @@ impl Session for Postgres {
     }
 
     fn fetch(&mut self, read: &Read) -> Result<Fetched> {
-        self.run(read, |session, screened| {
-            let as_text = format!("SELECT planscope_rows::text FROM ({}\n) planscope_rows", screened.bound.sql);
-            let parsed = screened.parsed();
-            let mut fetched = session
-                .connection
-                .fetch(&Parsed { sql: if screened.needs_text { &as_text } else { parsed.sql }, ..parsed })?;
-            fetched.result.digest.take_if(|_| screened.calls.varies);
-            Ok(fetched)
-        })
+        self.run(read, Self::fetch_here)
     }
 
     fn measure(&mut self, read: &Read) -> Result<Plan> {

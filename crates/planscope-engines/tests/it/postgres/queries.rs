@@ -86,17 +86,19 @@ fn a_cold_connection_counts_the_same_work_as_a_warm_one() {
 }
 
 #[test]
-fn long_values_are_counted_where_the_server_can() {
-    let Some(mut db) = Postgres::new() else { return };
-    db.execute(
-        "CREATE TABLE manual AS SELECT 1 AS id, string_agg(md5(i::text), '') body FROM generate_series(1, 9999) i",
-    );
-    let session = &mut *open(&db, &Options::default());
-    let [narrow, wide] = ["SELECT id FROM manual", "TABLE manual"].map(|sql| {
-        let read = read(session, sql, &[]);
-        session.measure(&read).unwrap().work().unwrap().pages.unwrap()
-    });
-    assert!(narrow == 1 && wide > 20, "{narrow} {wide}");
+fn long_values_are_counted_once() {
+    for mut db in warehouses() {
+        db.execute(
+            "CREATE TABLE manual AS SELECT 1 id, string_agg(md5(i::text), '') body FROM generate_series(1, 9999) i",
+        );
+        let session = &mut *open(&db, &Options::default());
+        let queries = ["TABLE manual", "TABLE manual", "SELECT md5(body) FROM manual", "SELECT id FROM manual"];
+        let [cold, warm, hashed, narrow] = queries.map(|sql| {
+            let read = read(session, sql, &[]);
+            session.measure(&read).unwrap().work().unwrap().pages.unwrap()
+        });
+        assert!(narrow == 1 && cold > 20 && cold == warm && cold == hashed, "{cold} {warm} {hashed} {narrow}");
+    }
 }
 
 #[test]
