@@ -5,9 +5,9 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use planscope_core::expr::{self, Kind};
 use planscope_core::run::{Index, Relation, RelationKind};
 
-use super::text::quoted_name;
 use crate::Result;
 use crate::adbc::Connection;
+use crate::sql::quoted;
 
 const DEFAULT_SCHEMA: &str = "main";
 
@@ -131,7 +131,7 @@ pub fn describe(connection: &mut Connection, keys: &[String]) -> Result<Vec<Rela
             found.kind = RelationKind::View;
         } else {
             // The catalog's own figure goes on counting deleted rows, and DuckDB counts from its metadata.
-            let count = format!("SELECT count(*)::VARCHAR FROM {}.{}", quoted_name(&schema), quoted_name(&name));
+            let count = format!("SELECT count(*)::VARCHAR FROM {}.{}", quoted(&schema), quoted(&name));
             found.rows = connection.texts(&count)?.first().and_then(|[rows]| rows.parse().ok());
             let own = indexes.iter().filter(|index| index[0] == schema && index[1] == name);
             found.indexes = own.map(index).collect();

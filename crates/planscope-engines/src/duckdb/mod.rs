@@ -25,7 +25,7 @@ use crate::{
 use catalog::Catalog;
 use inspect::{Examined, Finding};
 use instance::{IN_MEMORY, Instance};
-use text::{Text, quoted_name, quoted_text};
+use text::{Text, quoted_text};
 
 pub const PLATFORM: Platform = Platform {
     name: "duckdb",
@@ -74,7 +74,7 @@ impl DuckDb {
         let instance = Instance::shared(driver, path, options)?;
         let mut connection = Connection::new(&instance.database, options)?;
         for (key, value) in &options.settings {
-            connection.control(&format!("SET {} = {}", quoted_name(key), quoted_text(value))).map_err(|error| {
+            connection.control(&format!("SET {} = {}", sql::quoted(key), quoted_text(value))).map_err(|error| {
                 Error::Open(format!("DuckDB refused --set {key}: {error}\nduckdb_settings() lists its settings"))
             })?;
         }

@@ -48,10 +48,6 @@ fn literal(value: &Value) -> String {
     }
 }
 
-pub fn quoted_name(name: &str) -> String {
-    format!("\"{}\"", name.replace('"', "\"\""))
-}
-
 pub fn quoted_text(text: &str) -> String {
     Value::Text(text.to_owned()).to_string()
 }

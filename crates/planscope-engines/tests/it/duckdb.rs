@@ -265,6 +265,24 @@ fn sessions_on_one_file_run_at_once_and_keep_their_own_settings() {
 }
 
 #[test]
+fn changes_still_in_the_log_are_read_and_left_there() {
+    let Some(shop) = Shop::new() else { return };
+    let script = "PRAGMA disable_checkpoint_on_shutdown; DELETE FROM orders WHERE id >= 10";
+    shop.open(Permission::Own).script(script).unwrap();
+    let before = shop.files();
+    assert!(before.keys().any(|file| file.ends_with("shop.duckdb.wal")));
+    assert_eq!(rows(&mut *shop.open(Permission::ReadOnly), "FROM orders", &[]), 10);
+    assert!(shop.files() == before);
+}
+
+#[test]
+fn a_query_that_spills_does_so_away_from_the_file() {
+    let Some(shop) = Shop::new() else { return };
+    let sql = shop.fill("FROM duckdb_settings() WHERE name = 'temp_directory' AND NOT starts_with(value, './')");
+    assert_eq!(rows(&mut *shop.open(Permission::ReadOnly), &sql, &[]), 1);
+}
+
+#[test]
 fn a_missing_file_is_not_created() {
     let Some(shop) = Shop::new() else { return };
     fs::remove_file(shop.folder.path().join("shop.duckdb")).unwrap();

@@ -52,28 +52,28 @@ impl Passes<'_> {
             };
             jobs.push(Job { query, effect: inspection.effect });
             if runs_as_write {
-                self.time(&mut jobs)?;
-                self.capture(&mut jobs)?;
+                self.time_and_capture(&mut jobs)?;
                 jobs.pop().map_or(Ok(()), |write| self.write(write.query))?;
                 jobs.clear();
             }
         }
-        self.time(&mut jobs)?;
-        self.capture(&mut jobs)
+        self.time_and_capture(&mut jobs)
     }
 
-    /// The power phase, and then the streams.
-    fn time(&mut self, jobs: &mut [Job]) -> Result<()> {
+    /// The power phase, then the streams, and only then any capture.
+    fn time_and_capture(&mut self, jobs: &mut [Job]) -> Result<()> {
         let (power, streamed): (Vec<_>, _) = jobs.iter_mut().partition(|job| job.query.stream == 0);
         let (mut done, total) = (0, timing::executions(self.options, power.len()));
         timing::in_rounds(self.session, self.options, power, |subject| {
             (self.progress)(Progress { activity: "timing", subject, done, total });
             done += 1;
         })?;
-        timing::in_streams(self.connect, self.options, streamed, self.progress)
+        let streams = timing::in_streams(self.connect, self.options, streamed, self.progress)?;
+        self.capture(jobs, streams)
     }
 
-    fn capture(&mut self, jobs: &mut [Job]) -> Result<()> {
+    /// Each query is captured on the session that ran it, which is warm.
+    fn capture(&mut self, jobs: &mut [Job], mut streams: timing::Sessions) -> Result<()> {
         let total = jobs.len() as u64;
         let mut first_with: HashMap<Statement, &Query> = HashMap::new();
         for (done, Job { query, effect }) in (0..).zip(jobs) {
@@ -87,10 +87,11 @@ impl Passes<'_> {
                 continue;
             }
             (self.progress)(Progress { activity: "capturing", subject: &query.id, done, total });
+            let session = streams.get_mut(&query.stream).map_or(&mut *self.session, |session| &mut **session);
             let start = Instant::now();
             let plan = match effect {
-                Effect::Read(read) if self.options.capture == Capture::Measured => self.session.measure(read),
-                _ => self.session.plan(&query.statement),
+                Effect::Read(read) if self.options.capture == Capture::Measured => session.measure(read),
+                _ => session.plan(&query.statement),
             };
             query.plan_capture_time_ms = Some(milliseconds(start.elapsed()));
             // A read that was never timed has not been shown to work, so the failure is its own.

@@ -12,6 +12,8 @@ use super::pass::{Job, milliseconds, recorded};
 use super::{Options, Progress};
 
 pub type Connect<'a> = &'a dyn Fn() -> Result<Box<dyn Session>>;
+/// Each stream's session, by its number.
+pub type Sessions = BTreeMap<u32, Box<dyn Session>>;
 
 /// How often this many queries are executed, at most.
 pub fn executions(options: &Options, queries: usize) -> u64 {
@@ -45,31 +47,31 @@ pub fn in_streams(
     options: &Options,
     jobs: Vec<&mut Job>,
     progress: &mut dyn FnMut(Progress),
-) -> Result<()> {
+) -> Result<Sessions> {
     let total = executions(options, jobs.len());
     if total == 0 {
-        return Ok(());
+        return Ok(Sessions::new());
     }
     let mut by_stream = BTreeMap::<_, Vec<_>>::new();
     jobs.into_iter().for_each(|job| by_stream.entry(job.query.stream).or_default().push(job));
-    let mut streams = Vec::new();
-    for mut jobs in by_stream.into_values() {
+    let mut sessions = Sessions::new();
+    for (stream, jobs) in &mut by_stream {
         let mut session = connect()?;
         // A session checks a statement that is new to it, which it must not do while the others are being timed.
-        for job in &mut jobs {
+        for job in jobs {
             recorded(session.inspect(&job.query.statement), &mut job.query.error)?;
         }
-        streams.push((session, jobs));
+        sessions.insert(*stream, session);
     }
 
-    let (start, (report, reports)) = (Barrier::new(streams.len()), mpsc::channel());
+    let (start, (report, reports)) = (Barrier::new(sessions.len()), mpsc::channel());
     thread::scope(|scope| {
         let mut running = Vec::new();
-        for (mut session, jobs) in streams {
+        for (session, jobs) in sessions.values_mut().zip(by_stream.into_values()) {
             let (start, report) = (&start, report.clone());
             running.push(scope.spawn(move || {
                 start.wait();
-                in_rounds(&mut *session, options, jobs, |id| _ = report.send(id.to_owned()))
+                in_rounds(&mut **session, options, jobs, |id| _ = report.send(id.to_owned()))
             }));
         }
         drop(report);
@@ -77,7 +79,8 @@ pub fn in_streams(
             progress(Progress { activity: "streams", subject: &subject, done, total });
         }
         running.into_iter().try_for_each(|stream| stream.join().unwrap_or_else(|cause| panic::resume_unwind(cause)))
-    })
+    })?;
+    Ok(sessions)
 }
 
 pub fn add_execution(query: &mut Query, Fetched { elapsed, mut result }: Fetched, iteration: u32, warmup: bool) {

@@ -122,6 +122,22 @@ fn the_default_database_is_in_the_cache_whatever_the_environment_names() {
 }
 
 #[test]
+#[cfg(unix)]
+fn duckdb_is_found_by_a_manifest_or_in_the_conda_prefix() {
+    let Some(library) = planscope_testkit::duckdb() else { return };
+    let (project, file) = (Project::new(), format!("libduckdb{}", std::env::consts::DLL_SUFFIX));
+    project.write("manifests/duckdb.toml", format!("[Driver]\nshared = {library:?}\n"));
+    fs::create_dir_all(project.path("conda/lib")).unwrap();
+    std::os::unix::fs::symlink(&library, project.path("conda/lib").join(file)).unwrap();
+    project.write("one.sql", "SELECT 1");
+    for (variable, folder) in [("ADBC_DRIVER_PATH", "manifests"), ("CONDA_PREFIX", "conda")] {
+        let mut command = project.command("run --platform duckdb --db :memory: --workload one.sql");
+        command.env_remove("PLANSCOPE_DUCKDB_LIBRARY").env(variable, project.path(folder));
+        Outcome::from(command.output().unwrap()).says("Saved");
+    }
+}
+
+#[test]
 fn two_runs_at_once_both_succeed() {
     let project = Project::new();
     for Database { location, .. } in &project.databases() {
@@ -218,9 +234,15 @@ fn tpch_gives_the_specified_answers_at_scale_1() {
         assert_eq!(found.lines().count(), expected.lines().count(), "q{number}");
         for (found, expected) in found.lines().zip(expected.lines()).skip(1) {
             for (found, expected) in found.split('|').map(str::trim).zip(expected.split('|').map(str::trim)) {
-                // The answers are rounded to cents.
-                let numbers = found.parse::<f64>().ok().zip(expected.parse::<f64>().ok());
-                let agrees = numbers.map_or(found == expected, |(found, expected)| (found - expected).abs() < 0.0051);
+                let agrees = match (found.parse::<f64>(), expected.parse::<f64>()) {
+                    // The answers are rounded to cents, and Q17's is three cents off the exact figure.
+                    (Ok(value), Ok(answer)) if expected.contains('.') => {
+                        (value - answer).abs() < if number == 17 { 0.04 } else { 0.0051 }
+                    }
+                    // tpchgen's copy of Q11's answer has only the first four digits of each key.
+                    _ if number == 11 => found.get(..4).unwrap_or(found) == expected,
+                    _ => found == expected,
+                };
                 assert!(agrees, "q{number}: {found} is not {expected}");
             }
         }
