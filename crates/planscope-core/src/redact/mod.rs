@@ -165,6 +165,7 @@ fn node(old: &Node, names: &HashSet<&str>, texts: &Texts) -> Node {
         partitions: old.partitions,
         join_type: old.join_type,
         join_method: old.join_method,
+        distribution: old.distribution.clone(),
         join_conditions: each(&old.join_conditions),
         filters: each(&old.filters),
         group_keys: each(&old.group_keys),
