@@ -4,41 +4,50 @@ use std::io::{self, Write};
 
 use planscope_core::plan::Unit;
 use planscope_core::series::{History, Point, Sweep};
-use planscope_core::{Comparison, Run};
+use planscope_core::{Comparison, Run, Work};
 
 use crate::document::printable;
+use crate::views::run::Figures;
 use crate::views::sweep::levels;
 use crate::views::track::amount;
 
-/// Every timed execution, warm-up included.
-pub fn run(run: &Run, out: &mut dyn Write) -> io::Result<()> {
-    let rows = run.queries.iter().flat_map(|query| {
-        query
-            .executions
-            .iter()
-            .map(|it| (text(&query.id), it.phase, it.stream, it.iteration, it.warmup, it.time_ms, it.rows))
+/// The titles of [`amounts`].
+const AMOUNTS: &str = "work pages row_operations cells normalized_pages";
+
+fn amounts(work: Option<Work>) -> [Option<u64>; 5] {
+    [Unit::Total, Unit::Pages, Unit::Rows, Unit::Cells, Unit::NormalizedPages].map(|unit| work?.get(unit))
+}
+
+/// Every timed execution, warm-up included, beside the work that capture measured for its query.
+pub fn run(run: &Run, figures: &[Figures], out: &mut dyn Write) -> io::Result<()> {
+    let rows = run.queries.iter().zip(figures).flat_map(|(query, figures)| {
+        query.executions.iter().map(|it| {
+            (text(&query.id), it.phase, it.stream, it.iteration, it.warmup, it.time_ms, it.rows, amounts(figures.work))
+        })
     });
-    write(&["query_id", "phase", "stream", "iteration", "warmup", "time_ms", "rows"], rows, out)
+    write(&format!("query_id phase stream iteration warmup time_ms rows {AMOUNTS}"), rows, out)
 }
 
 /// One row for each query.
 pub fn comparison(comparison: &Comparison, out: &mut dyn Write) -> io::Result<()> {
     let rows = comparison.queries.iter().map(|query| {
-        let work = query.work.map(|work| (work.before.total, work.after.total)).unzip();
+        let (before, after) = query.work.map(|work| (work.before, work.after)).unzip();
+        let work: Vec<_> = amounts(before).into_iter().zip(amounts(after)).collect();
         let cost = query.cost.map(|cost| (cost.before, cost.after)).unzip();
         let similarity = query.similarity.map(|similarity| similarity.overall);
         let change = query.changes.first().map(|change| text(&change.message));
         (text(&query.id), query.verdict, query.basis, work, cost, similarity, query.calls, change)
     });
-    let titles = "query_id verdict basis work_before work_after cost_before cost_after similarity calls main_change";
-    write(&titles.split(' ').collect::<Vec<_>>(), rows, out)
+    let pairs: String = AMOUNTS.split(' ').chain(["cost"]).map(|name| format!("{name}_before {name}_after ")).collect();
+    write(&format!("query_id verdict basis {pairs}similarity calls main_change"), rows, out)
 }
 
-const POINT_TITLES: &str = "plan time_ms work pages row_operations cells normalized_pages cost error";
+fn point_titles() -> String {
+    format!("plan time_ms {AMOUNTS} cost error")
+}
 
 fn figures(point: &Point) -> impl serde::Serialize + use<> {
-    let units = [Unit::Total, Unit::Pages, Unit::Rows, Unit::Cells, Unit::NormalizedPages];
-    (point.plan, point.time_ms, units.map(|unit| point.work?.get(unit)), point.cost, point.error.as_deref().map(text))
+    (point.plan, point.time_ms, amounts(point.work), point.cost, point.error.as_deref().map(text))
 }
 
 /// One row for each query in each run.
@@ -49,7 +58,7 @@ pub fn history(history: &History, out: &mut dyn Write) -> io::Result<()> {
             (text(&track.id), text(&run.name), run.started_at.as_deref().map(text), figures(point))
         })
     });
-    write(&format!("query_id run started_at {POINT_TITLES}").split(' ').collect::<Vec<_>>(), rows, out)
+    write(&format!("query_id run started_at {}", point_titles()), rows, out)
 }
 
 /// One row for each query, value and iteration.
@@ -62,22 +71,18 @@ pub fn sweep(sweep: &Sweep, out: &mut dyn Write) -> io::Result<()> {
             move |(point, relative): (&Point, _)| (text(id), value.clone(), point.run + 1, figures(point), relative);
         track.points.iter().zip(relative).map(row)
     });
-    let titles = format!("query_id value iteration {POINT_TITLES} relative_time relative_work");
-    write(&titles.split(' ').collect::<Vec<_>>(), rows, out)
+    write(&format!("query_id value iteration {} relative_time relative_work", point_titles()), rows, out)
 }
 
-pub fn write(
-    titles: &[&str],
-    rows: impl Iterator<Item = impl serde::Serialize>,
-    out: &mut dyn Write,
-) -> io::Result<()> {
+/// Spaces separate the `titles`.
+fn write(titles: &str, rows: impl Iterator<Item = impl serde::Serialize>, out: &mut dyn Write) -> io::Result<()> {
     let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(out);
     // The kind survives, so that the caller still recognises a closed pipe.
     let unwrap = |error: csv::Error| match error.kind() {
         csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
         _ => error.into(),
     };
-    writer.write_record(titles).map_err(unwrap)?;
+    writer.write_record(titles.split(' ')).map_err(unwrap)?;
     for row in rows {
         writer.serialize(row).map_err(unwrap)?;
     }
@@ -85,7 +90,7 @@ pub fn write(
 }
 
 /// A cell of users' text. An apostrophe keeps a spreadsheet from running it as a formula.
-pub fn text(text: &str) -> String {
+fn text(text: &str) -> String {
     let text = printable(text);
     if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.into_owned() }
 }

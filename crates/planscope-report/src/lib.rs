@@ -127,11 +127,12 @@ impl Report<'_> {
             (Format::Summary, _) => text::write(&self.summary(style)?, style, out),
             (Format::Markdown, _) => {
                 let style = Style { width: markdown::WIDTH, ..style.clone() };
-                let limit = if matches!(self, Self::Comparison(_)) { markdown::COMMENT_BYTES } else { usize::MAX };
+                let is_comment = matches!(self, Self::Comparison(_) | Self::WhatIf(_, None));
+                let limit = if is_comment { markdown::COMMENT_BYTES } else { usize::MAX };
                 markdown::write(&self.document(format, &style)?, limit, out)
             }
             (Format::Html, _) => self.page(style)?.write(out),
-            (Format::Csv, Self::Run(run)) => csv::run(run, out),
+            (Format::Csv, Self::Run(run)) => csv::run(run, &views::run::figures(run)?, out),
             (Format::Csv, Self::Comparison(comparison)) => csv::comparison(comparison, out),
             (Format::Csv, Self::History(history)) => csv::history(history, out),
             (Format::Csv, Self::Sweep(sweep)) => csv::sweep(sweep, out),
@@ -147,7 +148,7 @@ impl Report<'_> {
         Ok(match self {
             Self::Plan(plan) => views::plan::tree("", plan, style),
             Self::Plans(plans) => views::plan::each(plans, |id, plan| views::plan::tree(id, plan, style)),
-            Self::Run(run) => views::run::document(run)?,
+            Self::Run(run) => views::run::document(run, style.unit)?,
             Self::Comparison(comparison) => views::comparison::document(comparison, style, format == Format::Markdown),
             Self::Query(query) => views::query::document(query, style),
             Self::WhatIf(whatif, only) => views::whatif::document(whatif, only, style, format == Format::Markdown),
@@ -162,8 +163,12 @@ impl Report<'_> {
         Ok(match self {
             Self::Plan(plan) => html::plan(plan),
             Self::Plans(plans) => html::plans(plans),
-            Self::Comparison(comparison) => html::comparison(comparison),
-            Self::Query(query) => html::query(query),
+            Self::Comparison(comparison) => html::comparison(comparison, style.unit, &[]),
+            Self::Query(query) => html::query(query, &[]),
+            Self::WhatIf(whatif, Some(only)) => html::query(only, &[views::whatif::tried(whatif, true)]),
+            Self::WhatIf(whatif, None) => {
+                html::comparison(&whatif.comparison, style.unit, &[views::whatif::tried(whatif, false)])
+            }
             Self::History(history) => html::history(history, style.unit),
             Self::Sweep(sweep) => html::sweep(sweep, style.unit),
             _ => html::Page::of_document(&self.document(Format::Html, style)?),

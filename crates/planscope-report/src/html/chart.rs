@@ -1,6 +1,7 @@
-//! Charts, as SVG.
+//! Each query's work after against its work before, as SVG.
 
 use askama::Template;
+use planscope_core::plan::Unit;
 use planscope_core::{QueryComparison, Verdict, words};
 
 use super::{Html, anchor};
@@ -16,25 +17,25 @@ const NAMED_POINTS: usize = 6;
 const MOST_TICKS: f64 = 6.0;
 
 /// A logarithmic axis between two powers of ten.
-pub struct LogScale {
+struct LogScale {
     low: f64,
     high: f64,
 }
 
 impl LogScale {
-    pub fn covering(values: impl Iterator<Item = f64>) -> Option<Self> {
+    fn covering(values: impl Iterator<Item = f64>) -> Option<Self> {
         let exponents = values.filter(|value| value.is_finite()).map(|value| value.max(1.0).log10());
         let (low, high) = exponents.map(|it| (it, it)).reduce(|all, one| (all.0.min(one.0), all.1.max(one.1)))?;
         Some(Self { low: low.floor(), high: high.floor() + 1.0 })
     }
 
     /// Where a value lies, from 0 to 1.
-    pub fn place(&self, value: f64) -> f64 {
+    fn place(&self, value: f64) -> f64 {
         (value.max(1.0).log10() - self.low) / (self.high - self.low)
     }
 
     /// Powers of ten, each with its place.
-    pub fn ticks(&self) -> impl Iterator<Item = (f64, String)> {
+    fn ticks(&self) -> impl Iterator<Item = (f64, String)> {
         let step = ((self.high - self.low) / MOST_TICKS).ceil() as usize;
         (self.low as i32..=self.high as i32).step_by(step.max(1)).map(|exponent| {
             let label = match ["", "k", "M", "G", "T"].get(exponent as usize / 3) {
@@ -61,10 +62,11 @@ struct Point<'a> {
     name: Option<String>,
 }
 
-/// Each query's work after against its work before. Costs are drawn only if no work was measured.
-pub fn before_and_after(queries: &[QueryComparison]) -> Html {
-    let mut measured: Vec<_> = queries.iter().filter_map(|query| Some((query, Measure::of(query)?))).collect();
-    let measure = measured.iter().map(|(_, measure)| measure.name).max().unwrap_or_default();
+/// Costs are drawn only if no work was measured.
+pub fn before_and_after(queries: &[QueryComparison], unit: Unit) -> Html {
+    let measure = Measure::leading(queries, unit).unwrap_or_default();
+    let mut measured: Vec<_> =
+        queries.iter().filter_map(|query| Some((query, Measure::in_unit(query, unit)?))).collect();
     measured.retain(|(_, it)| it.name == measure);
     let Some(scale) = LogScale::covering(measured.iter().flat_map(|(_, it)| [it.before, it.after])) else {
         return Html::default();

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use askama::Template;
+use planscope_core::plan::Unit;
 use planscope_core::{Comparison, Plan, QueryComparison};
 
 use super::{Html, Page, anchor, blocks, chart, packed, query};
@@ -17,9 +18,10 @@ const BAR_SPAN: (f64, f64) = (4.0, 1000.0);
 #[template(path = "overview.html", whitespace = "minimize")]
 struct Overview<'a> {
     comparison: &'a Comparison,
+    premise: Html,
     warnings: Html,
     rows: Vec<Row<'a>>,
-    /// `Work` or `Cost`, if any query has such a figure.
+    /// The name of the figure in the table, if any query has one.
     measure: Option<&'static str>,
     has_calls: bool,
     chart: Html,
@@ -32,24 +34,26 @@ struct Row<'a> {
     bar: f64,
 }
 
-pub fn comparison(comparison: &Comparison) -> Page {
+/// `premise` says what was compared, where that is not two runs.
+pub fn comparison(comparison: &Comparison, unit: Unit, premise: &[Block]) -> Page {
     let queries = &comparison.queries;
-    let measures = || queries.iter().filter_map(Measure::of);
-    let span = measures().map(|it| it.growth().abs()).fold(0.0, f64::max).clamp(BAR_SPAN.0.ln(), BAR_SPAN.1.ln());
+    let growths = queries.iter().filter_map(|query| Some(Measure::in_unit(query, unit)?.growth().abs()));
+    let span = growths.fold(0.0, f64::max).clamp(BAR_SPAN.0.ln(), BAR_SPAN.1.ln());
     let overview = Html::of(&Overview {
         comparison,
+        premise: blocks(premise),
         warnings: blocks(&[Block::List(verdict::warnings(&comparison.warnings).collect())]),
-        rows: queries.iter().map(|query| Row::new(query, span)).collect(),
-        measure: measures().map(|measure| measure.name).max(),
+        rows: queries.iter().map(|query| Row::new(query, unit, span)).collect(),
+        measure: Measure::leading(queries, unit),
         has_calls: queries.iter().any(|query| query.calls.is_some()),
-        chart: chart::before_and_after(queries),
+        chart: chart::before_and_after(queries, unit),
     });
     Page { title: verdict::headline(&comparison.summary), views: packed::after(overview, queries, query::view) }
 }
 
 impl<'a> Row<'a> {
-    fn new(query: &'a QueryComparison, span: f64) -> Self {
-        let measure = Measure::of(query);
+    fn new(query: &'a QueryComparison, unit: Unit, span: f64) -> Self {
+        let measure = Measure::in_unit(query, unit);
         Self { query, measure, bar: measure.map_or(0.0, |measure| (measure.growth() / span).clamp(-1.0, 1.0)) }
     }
 

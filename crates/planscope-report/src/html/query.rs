@@ -25,6 +25,7 @@ struct View<'a> {
     /// Absent when the query is alone on its page.
     anchor: Option<String>,
     context: Line,
+    premise: Html,
     faults: Html,
     changes: Vec<Note>,
     background: Html,
@@ -34,37 +35,47 @@ struct View<'a> {
     raw: Vec<(&'static str, &'a str)>,
 }
 
-pub fn query(query: &QueryComparison) -> Page {
-    Page { title: verdict::outcome(query).text().to_owned(), views: vec![render(query, None, "")] }
+/// `premise` says what was compared, where that is not two runs.
+pub fn query(query: &QueryComparison, premise: &[Block]) -> Page {
+    Page {
+        title: verdict::outcome(query).text().to_owned(),
+        views: vec![Html::of(&View { premise: blocks(premise), ..View::new(query) })],
+    }
 }
 
 /// The query as one of a page's views, and its anchor.
 pub fn view(query: &QueryComparison) -> (String, Html) {
-    (anchor(&query.id), render(query, Some(anchor(&query.id)), ""))
+    moment(query, anchor(&query.id), "")
 }
 
-/// `when` names the moment of the comparison, in a series of them.
-pub fn render(query: &QueryComparison, anchor: Option<String>, when: &str) -> Html {
-    let changes: Vec<_> = verdict::sentences(query).iter().map(|group| note(group)).collect();
-    let detail = query.detail.as_deref();
-    let plans = detail.into_iter().flat_map(|it| [("Before", &it.plans.before), ("After", &it.plans.after)]);
-    let raw = plans.filter_map(|(title, plan)| Some((title, plan.as_ref()?.raw.as_str())));
-    let scores = query.similarity.iter().flat_map(similarity).collect();
-    Html::of(&View {
-        query,
-        anchor,
-        context: Line::dotted([when.into(), verdict::context(query)]),
-        faults: blocks(&[Block::List(verdict::faults(query).collect())]),
-        background: blocks(&[Block::List(verdict::background(query).collect())]),
-        figures: blocks(&[Block::Table(measures(query)), Block::List(scores)]),
-        sql: detail.map(|detail| sql(&detail.sql)).unwrap_or_default(),
-        trees: detail.map(|detail| trees(query, detail, &changes)).unwrap_or_default(),
-        raw: raw.filter(|(_, raw)| !raw.is_empty()).collect(),
-        changes,
-    })
+/// The same for one of a series of comparisons, which `when` tells apart.
+pub fn moment(query: &QueryComparison, anchor: String, when: &str) -> (String, Html) {
+    let context = Line::dotted([when.into(), verdict::context(query)]);
+    (anchor.clone(), Html::of(&View { anchor: Some(anchor), context, ..View::new(query) }))
 }
 
-impl View<'_> {
+impl<'a> View<'a> {
+    fn new(query: &'a QueryComparison) -> Self {
+        let changes: Vec<_> = verdict::sentences(query).iter().map(|group| note(group)).collect();
+        let detail = query.detail.as_deref();
+        let plans = detail.into_iter().flat_map(|it| [("Before", &it.plans.before), ("After", &it.plans.after)]);
+        let raw = plans.filter_map(|(title, plan)| Some((title, plan.as_ref()?.raw.as_str())));
+        let scores = query.similarity.iter().flat_map(similarity).collect();
+        Self {
+            query,
+            anchor: None,
+            context: verdict::context(query),
+            premise: Html::default(),
+            faults: blocks(&[Block::List(verdict::faults(query).collect())]),
+            background: blocks(&[Block::List(verdict::background(query).collect())]),
+            figures: blocks(&[Block::Table(measures(query)), Block::List(scores)]),
+            sql: detail.map(|detail| sql(&detail.sql)).unwrap_or_default(),
+            trees: detail.map(|detail| trees(query, detail, &changes)).unwrap_or_default(),
+            raw: raw.filter(|(_, raw)| !raw.is_empty()).collect(),
+            changes,
+        }
+    }
+
     fn sql_changed(&self) -> bool {
         self.sql.iter().any(|(tag, _)| *tag != ChangeTag::Equal)
     }

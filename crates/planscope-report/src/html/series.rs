@@ -106,7 +106,7 @@ fn page(headline: &str, context: Line, notices: &[Block], series: &[Series], uni
     let events = series.iter().flat_map(|series| series.events.iter().map(move |event| (series, Some(event))));
     let views: Vec<_> = events.chain(series.iter().map(|series| (series, None))).collect();
     let view = |&(series, event): &(&Series, Option<&Event>)| match event {
-        Some(event) => (event.anchor.clone(), query::render(event.comparison, Some(event.anchor.clone()), &event.when)),
+        Some(event) => query::moment(event.comparison, event.anchor.clone(), &event.when),
         None => (anchor(series.id), card(series, Some(anchor(series.id)))),
     };
     Page { title: headline.to_owned(), views: packed::after(overview, &views, view) }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use planscope_core::compare::Basis;
+use planscope_core::plan::Unit;
 use planscope_core::words::list;
 use planscope_core::{Comparison, QueryComparison, Verdict};
 
@@ -20,12 +21,13 @@ const TOLD_CHANGES: usize = 5;
 
 const MISMATCHES: &str = "T/P/S";
 
-/// What a table has room for.
+/// What a table shows.
 #[derive(Clone, Copy, Default)]
 struct Layout {
     /// The similarity in words too.
     bands: bool,
     remarks: bool,
+    unit: Unit,
 }
 
 /// On a page, the unchanged queries are folded away, and the table has room for each query's main change.
@@ -35,9 +37,10 @@ pub fn document(comparison: &Comparison, style: &Style, on_page: bool) -> Docume
     let unchanged = counted(quiet.len(), "unchanged query");
     let lists_all = !on_page && quiet.len() <= LISTED_UNCHANGED;
     let listed = if lists_all { [&notable[..], &quiet].concat() } else { notable.clone() };
-    let mut main = table(&listed, basis, Layout { bands: true, remarks: on_page });
+    let plain = Layout { unit: style.unit, ..Layout::default() };
+    let mut main = table(&listed, basis, Layout { bands: true, remarks: on_page, ..plain });
     if !on_page && main.fit(style.width).len() < main.columns.len() {
-        main = table(&listed, basis, Layout::default());
+        main = table(&listed, basis, plain);
     }
     let has_mismatches = main
         .fit(if on_page { usize::MAX } else { style.width })
@@ -53,7 +56,7 @@ pub fn document(comparison: &Comparison, style: &Style, on_page: bool) -> Docume
     blocks.extend(told.map(|query| section(query, style)));
     blocks.push(Block::List(shared_warnings(&quiet)));
     if on_page {
-        blocks.push(Block::Section(unchanged.into(), vec![Block::Table(table(&quiet, basis, Layout::default()))]));
+        blocks.push(Block::Section(unchanged.into(), vec![Block::Table(table(&quiet, basis, plain))]));
     }
     Document { blocks, conclusion: conclusion(comparison) }
 }
@@ -74,9 +77,13 @@ pub fn conclusion(comparison: &Comparison) -> Vec<Block> {
 
 /// The basis has a column only where the queries do not share one, which the conclusion would name.
 fn table(queries: &[&QueryComparison], basis: Option<Basis>, layout: Layout) -> Table {
-    let before = match basis {
-        Some(Basis::Measured) => "Work before",
-        Some(Basis::Estimated) => "Cost before",
+    let before = match (basis, layout.unit) {
+        (Some(Basis::Measured), Unit::Total) => "Work before",
+        (Some(Basis::Measured), Unit::Pages) => "Pages before",
+        (Some(Basis::Measured), Unit::Rows) => "Row ops before",
+        (Some(Basis::Measured), Unit::Cells) => "Cells before",
+        (Some(Basis::Measured), Unit::NormalizedPages) => "Norm. pages before",
+        (Some(Basis::Estimated), _) => "Cost before",
         _ => "Before",
     };
     let columns = [
@@ -93,7 +100,7 @@ fn table(queries: &[&QueryComparison], basis: Option<Basis>, layout: Layout) -> 
         Column::text("What changed"),
     ];
     let rows = queries.iter().map(|query| {
-        let (measure, similarity) = (Measure::of(query), query.similarity);
+        let (measure, similarity) = (Measure::in_unit(query, layout.unit), query.similarity);
         let cell = |tone: Tone, text: Option<String>| tone.of(text.unwrap_or_default());
         let tone = verdict::sign(query.verdict).1;
         let mismatches = similarity.map(|similarity| {

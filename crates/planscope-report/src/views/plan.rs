@@ -75,8 +75,14 @@ pub fn totals(plan: &Plan) -> Vec<(&'static str, String)> {
 }
 
 fn work(work: Work) -> String {
-    let pages = work.pages.map(|pages| counted(pages, "page") + ", ").unwrap_or_default();
-    format!("{} ({pages}{})", grouped(work.total), counted(work.rows, "row operation"))
+    let parts = [
+        (work.pages, "page"),
+        (Some(work.rows), "row operation"),
+        (work.cells, "cell"),
+        (work.normalized_pages, "normalized page"),
+    ];
+    let parts: Vec<_> = parts.into_iter().filter_map(|(count, noun)| Some(counted(count?, noun))).collect();
+    format!("{} ({})", grouped(work.total), parts.join(", "))
 }
 
 fn findings(plan: &Plan) -> Vec<Item> {

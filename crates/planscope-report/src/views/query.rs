@@ -49,22 +49,22 @@ pub fn measures(query: &QueryComparison) -> Table {
         let work = query.work.as_ref()?;
         Some(row(name, of(&work.before)? as f64, of(&work.after)? as f64, |count| grouped(count as u64)))
     };
-    let time = |name: &str, of: fn(&Timing) -> f64, fewest_runs: usize| {
-        let time = query.time.filter(|time| time.before.runs.max(time.after.runs) >= fewest_runs)?;
-        Some(row(name, of(&time.before), of(&time.after), duration))
-    };
     let rows = [
         counter("Work", |work| Some(work.total)),
         counter("Pages", |work| work.pages),
         counter("Row operations", |work| Some(work.rows)),
         counter("Cells", |work| work.cells),
+        counter("Normalized pages", |work| work.normalized_pages),
         query.cost.map(|cost| row("Estimated cost", cost.before, cost.after, short)),
-        time("Median time", |time| time.median_ms, 0).map(|[name, before, after, change]| {
-            let noise = query.time_change.is_some_and(|change| !change.is_significant());
-            [name, before, after, if noise { Tone::Dim.of("within noise") } else { change }]
+        query.time.map(|time| {
+            let [name, before, after, change] = row("Time", time.before.median_ms, time.after.median_ms, duration);
+            let is_noise = query.time_change.is_some_and(|change| !change.is_significant());
+            [name, before, after, if is_noise { Tone::Dim.of("within noise") } else { change }]
         }),
-        time("Shortest time", |time| time.min_ms, 2),
-        time("Longest time", |time| time.max_ms, 2),
+        query.time.filter(|time| time.before.runs.max(time.after.runs) > 1).map(|time| {
+            let spread = |time: Timing| Tone::Dim.of(format!("±{}", duration((time.max_ms - time.min_ms) / 2.0)));
+            [Tone::Dim.of("its spread"), spread(time.before), spread(time.after), Line::default()]
+        }),
     ];
     let columns = [Column::text(""), Column::number("Before"), Column::number("After"), Column::number("Change")];
     Table::new(columns, rows.into_iter().flatten())

@@ -2,6 +2,7 @@
 
 use planscope_core::compare::Timing;
 use planscope_core::limits::with_deep_stack;
+use planscope_core::plan::Unit;
 use planscope_core::run::{Phase, RunError};
 use planscope_core::{Query, Run, Work};
 use rayon::prelude::*;
@@ -13,9 +14,9 @@ use crate::words::number::{bar, counted, duration, grouped, short};
 const BATCH: usize = 256;
 
 /// What a run found out about one query.
-struct Figures {
+pub struct Figures {
     timing: Option<Timing>,
-    work: Option<Work>,
+    pub work: Option<Work>,
     cost: Option<f64>,
 }
 
@@ -28,11 +29,17 @@ impl Figures {
     }
 }
 
-pub fn document(run: &Run) -> Result<Document, RunError> {
+/// The figures of each query, in order.
+pub fn figures(run: &Run) -> Result<Vec<Figures>, RunError> {
     let batches = run.queries.par_chunks(BATCH);
     let figures = batches.flat_map_iter(|batch| with_deep_stack(|| batch.iter().map(Figures::of).collect::<Vec<_>>()));
-    let figures = figures.collect::<Result<Vec<_>, _>>()?;
-    let blocks = vec![Block::Heading(heading(run)), Block::Table(table(run, &figures)), Block::List(reasons(run))];
+    figures.collect()
+}
+
+pub fn document(run: &Run, unit: Unit) -> Result<Document, RunError> {
+    let figures = figures(run)?;
+    let blocks =
+        vec![Block::Heading(heading(run)), Block::Table(table(run, &figures, unit)), Block::List(reasons(run))];
     Ok(Document { blocks, conclusion: vec![Block::Paragraph(totals(run, &figures))] })
 }
 
@@ -46,7 +53,8 @@ fn heading(run: &Run) -> Line {
     Line::dotted([Some(engine.trim().to_owned()), data.or_else(|| run.target.clone()), timed].into_iter().flatten())
 }
 
-fn table(run: &Run, figures: &[Figures]) -> Table {
+fn table(run: &Run, figures: &[Figures], unit: Unit) -> Table {
+    let amount = |of: Unit, order| Column::number(of.title()).dispensable(if of == unit { 0 } else { order });
     let columns = [
         Column::text("Query"),
         Column::text("Phase").dispensable(1),
@@ -54,16 +62,17 @@ fn table(run: &Run, figures: &[Figures]) -> Table {
         Column::number("Min").dispensable(2),
         Column::number("Max").dispensable(2),
         Column::number("Rows"),
-        Column::number("Pages"),
-        Column::number("Row ops").dispensable(3),
-        Column::number("Work"),
+        amount(Unit::Pages, 0),
+        amount(Unit::Rows, 3),
+        amount(Unit::Cells, 6),
+        amount(Unit::NormalizedPages, 7),
+        amount(Unit::Total, 0),
         Column::number("Est. cost").dispensable(4),
         Column::text("").dispensable(5),
         Column::text(""),
     ];
     let phased = run.queries.iter().any(|query| query.phase != Phase::Power);
-    let most =
-        figures.iter().filter_map(|figures| figures.work).map(|work| work.total).max().unwrap_or_default().max(1);
+    let most = figures.iter().filter_map(|figures| figures.work?.get(unit)).max().unwrap_or_default().max(1);
     let time = |tone: Tone, ms: Option<f64>| tone.of(ms.map(duration).unwrap_or_default());
     let count = |count: Option<u64>| Line::from(count.map(|count| short(count as f64)).unwrap_or_default());
     let rows = run.queries.iter().zip(figures).map(|(query, figures)| {
@@ -79,9 +88,11 @@ fn table(run: &Run, figures: &[Figures]) -> Table {
             count(returned.or(query.executions.last().map(|execution| execution.rows))),
             count(work.and_then(|work| work.pages)),
             count(work.map(|work| work.rows)),
+            count(work.and_then(|work| work.cells)),
+            count(work.and_then(|work| work.normalized_pages)),
             count(work.map(|work| work.total)),
             figures.cost.map(short).unwrap_or_default().into(),
-            Tone::Dim.of(bar(work.map_or(0.0, |work| work.total as f64 / most as f64), 12)),
+            Tone::Dim.of(bar(work.and_then(|work| work.get(unit)).unwrap_or_default() as f64 / most as f64, 12)),
             mishap(query).map(|(what, _)| what).unwrap_or_default(),
         ]
     });

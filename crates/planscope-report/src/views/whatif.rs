@@ -9,9 +9,7 @@ use crate::Style;
 use crate::document::{Block, Document, Item, Line, Tone};
 
 pub fn document(whatif: &WhatIf, only: Option<&QueryComparison>, style: &Style, fold_unchanged: bool) -> Document {
-    let indexes = whatif.indexes.iter().flat_map(|index| items(index, whatif.method, only.is_some()));
-    let tried =
-        Block::List(indexes.chain([Item::new(Tone::Dim.of("method"), Tone::Dim.of(method(whatif.method)))]).collect());
+    let tried = tried(whatif, only.is_some());
     match only {
         Some(only) => {
             let mut blocks = query::summary(only).blocks;
@@ -24,6 +22,12 @@ pub fn document(whatif: &WhatIf, only: Option<&QueryComparison>, style: &Style, 
             document
         }
     }
+}
+
+/// Each index with who would use it, and how they were tried.
+pub fn tried(whatif: &WhatIf, is_one_query: bool) -> Block {
+    let indexes = whatif.indexes.iter().flat_map(|index| items(index, whatif.method, is_one_query));
+    Block::List(indexes.chain([Item::new(Tone::Dim.of("method"), Tone::Dim.of(method(whatif.method)))]).collect())
 }
 
 pub fn method(method: Method) -> &'static str {

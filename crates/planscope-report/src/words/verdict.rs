@@ -1,6 +1,7 @@
 //! What is said about a comparison.
 
 use planscope_core::compare::{Basis, Change, Pair, Summary};
+use planscope_core::plan::Unit;
 use planscope_core::{Comparison, QueryComparison, Verdict};
 
 use super::number::{change, counted, grouped, percent, short, signed};
@@ -30,10 +31,21 @@ pub fn score(score: f64) -> String {
     percent((score * 100.0 + 1e-9).floor() / 100.0)
 }
 
+/// A unit as it stands in a sentence.
+fn unit_name(unit: Unit) -> &'static str {
+    match unit {
+        Unit::Total => "work",
+        Unit::Pages => "pages",
+        Unit::Rows => "row operations",
+        Unit::Cells => "cells",
+        Unit::NormalizedPages => "normalized pages",
+    }
+}
+
 /// The figure behind a verdict.
 #[derive(Clone, Copy)]
 pub struct Measure {
-    /// `work` or `cost`.
+    /// `work`, `cost`, or one of work's units.
     pub name: &'static str,
     pub before: f64,
     pub after: f64,
@@ -41,14 +53,23 @@ pub struct Measure {
 
 impl Measure {
     pub fn of(query: &QueryComparison) -> Option<Self> {
-        let work = query.work.map(|Pair { before, after }| ("work", before.total as f64, after.total as f64));
-        let cost = query.cost.map(|Pair { before, after }| ("cost", before, after));
-        let (name, before, after) = match query.basis? {
-            Basis::Measured => work?,
-            Basis::Estimated => cost?,
+        Self::in_unit(query, Unit::Total)
+    }
+
+    /// Measured work in `unit`, where the engine counts that. A cost has only its own unit.
+    pub fn in_unit(query: &QueryComparison, unit: Unit) -> Option<Self> {
+        let (name, Pair { before, after }) = match query.basis? {
+            Basis::Measured => (unit_name(unit), query.work?.map(|work| Some(work.get(unit)? as f64)).both()?),
+            Basis::Estimated => ("cost", query.cost?),
             Basis::Structure => return None,
         };
         Some(Self { name, before, after })
+    }
+
+    /// The name of the figure that stands for all the queries: their cost only if none was measured.
+    pub fn leading(queries: &[QueryComparison], unit: Unit) -> Option<&'static str> {
+        let names = queries.iter().filter_map(|query| Some(Self::in_unit(query, unit)?.name));
+        names.min_by_key(|name| *name == "cost")
     }
 
     /// The logarithm of the change, which is finite even from or to nothing.
