@@ -70,7 +70,7 @@ impl Database {
             let (index, figures) = row?;
             let figures = figures.unwrap_or_default();
             let mut figures =
-                figures.split(' ').map_while(|figure| figure.parse::<u64>().ok()).map(|n| n.max(1) as f64);
+                stat_figures(&figures);
             let Some(rows) = figures.next() else { continue };
             statistics.entry("rows".into()).and_modify(|most: &mut f64| *most = most.max(rows)).or_insert(rows);
             let keys = self.key_names(&index.unwrap_or_default())?;
@@ -82,6 +82,11 @@ impl Database {
         }
         Ok(statistics)
     }
+}
+
+/// The numbers in a row of `sqlite_stat1`: the rows, and then the rows for each value of each prefix of the keys.
+pub fn stat_figures(stat: &str) -> impl Iterator<Item = f64> {
+    stat.split(' ').map_while(|figure| figure.parse::<u64>().ok()).map(|figure| figure.max(1) as f64)
 }
 
 /// The SQL from the first `word` on, less `skipped` tokens, on one line and without comments.

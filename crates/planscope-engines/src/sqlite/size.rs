@@ -80,7 +80,7 @@ fn rows_by_density(connection: &Connection, table: &str) -> rusqlite::Result<Opt
     let mut probe = connection.prepare(&sql)?;
     let stretch = (highest as f64 - lowest as f64 + 1.0) / STRETCHES as f64;
     let mut rows = 0.0;
-    for start in (0..STRETCHES).map(|at| (lowest as f64 + stretch * at as f64) as i64) {
+    for start in (0..STRETCHES).map(|at| (lowest as f64 + stretch * (at as f64 + 0.5)) as i64) {
         let end: Option<i64> = probe.query_row((start, ROWS_PER_PROBE), |row| row.get(0)).optional()?;
         rows += end.map_or(0.0, |end| stretch * ROWS_PER_PROBE as f64 / end.abs_diff(start).max(1) as f64);
     }
