@@ -19,6 +19,7 @@ use std::collections::{HashMap, VecDeque};
 
 use rayon::prelude::*;
 
+pub use causes::differences;
 pub use result::*;
 
 use self::facts::{Catalog, Facts};

@@ -1,6 +1,6 @@
 //! Work and findings in one plan, and what two runs' facts add to a comparison.
 
-use planscope_core::compare::{self, CauseKind, Options};
+use planscope_core::compare::{self, CauseKind, Options, Pair};
 use planscope_core::plan::{Actual, FindingKind, JoinMethod};
 use planscope_core::run::{Execution, Index, Relation, ResultSummary};
 use planscope_core::{Node, Op, Plan, Query, QueryComparison, Run, Statement, Verdict};
@@ -69,6 +69,18 @@ fn only_what_touches_the_query_is_a_cause() {
         only(CauseKind::Schema, "table job was altered: it now has owner TEXT")
     );
     assert_eq!(causes(|run| run.queries[0].statement.sql = "SELECT state\n  FROM job WHERE owner=7".into()), []);
+}
+
+#[test]
+fn differences_list_what_touches_no_query_too() {
+    let after = run(SCAN, None, |run| {
+        run.relations[0].indexes.pop();
+        run.relations.push(Relation { name: "note".into(), ..Relation::default() });
+        run.settings.insert("cache_size".into(), "10".into());
+    });
+    let found = compare::differences(Pair { before: &run(SCAN, None, |_| {}), after: &after });
+    let messages: Vec<_> = found.iter().map(|cause| &cause.message).collect();
+    assert_eq!(messages, ["cache_size went from its default to 10", "index job_state was dropped", "note is new"]);
 }
 
 #[test]

@@ -2,12 +2,13 @@
 
 mod schema;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use self::schema::{Usage, definition, indexes, names_in_use};
-use super::facts::Facts;
+use super::facts::{Catalog, Facts};
 use super::view::View;
 use super::{Cause, CauseKind, ChangeKind, Pair, QueryComparison, Verdict};
+use crate::Run;
 use crate::expr::lex;
 use crate::run::{Relation, RelationKind};
 use crate::words::{count, counted, excerpt, list};
@@ -69,7 +70,7 @@ pub(super) fn of(facts: Pair<Facts>, views: Option<Pair<&View>>, compared: &Quer
         definition(relations, &names, &mut suspects);
         size(relations, &mut suspects);
     }
-    environment(facts, &mut suspects);
+    environment(facts.map(|facts| facts.catalog.run), &mut suspects);
     if let Some(views) = views.filter(|_| relations(facts).next().is_some()) {
         by_effect(facts, views, compared, &mut suspects);
     }
@@ -79,6 +80,25 @@ pub(super) fn of(facts: Pair<Facts>, views: Option<Pair<&View>>, compared: &Quer
         suspects.found.into_iter().filter(|(odds, _)| *odds == best).map(|(_, cause)| cause).collect();
     causes.sort_by_key(|cause| cause.kind as u8);
     causes.chunk_by(|a, b| a.kind == b.kind).flat_map(abridged).collect()
+}
+
+/// Every way in which the databases of two runs differ, whichever queries it touches. Statistics are left out.
+pub fn differences(runs: Pair<&Run>) -> Vec<Cause> {
+    let mut suspects = Suspects::default();
+    environment(runs, &mut suspects);
+    let catalogs = runs.map(Catalog::new);
+    for key in runs.before.relations.iter().chain(&runs.after.relations).map(Relation::key).collect::<BTreeSet<_>>() {
+        let relations = catalogs.as_ref().map(|catalog| catalog.relation(&key));
+        if let Some(relations) = relations.both() {
+            indexes(relations, &Pair::default(), &mut suspects);
+            definition(relations, &HashSet::new(), &mut suspects);
+            size(relations, &mut suspects);
+        } else {
+            let state = if relations.before.is_some() { "missing" } else { "new" };
+            suspects.add(Odds::Sure, CauseKind::Schema, format!("{key} is {state}"));
+        }
+    }
+    suspects.found.into_iter().map(|(_, cause)| cause).collect()
 }
 
 /// The causes that show only in what they do to the query: other values in the tables, and other statistics.
@@ -173,10 +193,10 @@ fn size(tables: Pair<&Relation>, suspects: &mut Suspects) {
 }
 
 /// The engine's version and settings. No plan says which of them it depends on.
-fn environment(facts: Pair<Facts>, suspects: &mut Suspects) {
-    let runs = facts.map(|facts| facts.catalog.run);
+fn environment(runs: Pair<&Run>, suspects: &mut Suspects) {
     if runs.map(|run| &run.platform).differs() {
-        return;
+        let message = format!("the platform went from {} to {}", runs.before.platform, runs.after.platform);
+        return suspects.add(Odds::Sure, CauseKind::Version, message);
     }
     let versions = runs.map(|run| run.engine_version.as_ref()).both().filter(Pair::differs);
     if let Some(Pair { before, after }) = versions {
