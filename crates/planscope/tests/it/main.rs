@@ -10,5 +10,6 @@ mod phases;
 mod redact;
 mod series;
 mod support;
+mod verdicts;
 mod wiretap;
 mod workloads;
