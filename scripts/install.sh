@@ -46,7 +46,7 @@ from_npm() {
     need npm "Install Node.js."
     mkdir "$1"
     local archive
-    archive=$(cd "$1" && npm pack --loglevel=error "$2")
+    archive=$(cd "$1" && npm pack --loglevel=error --no-update-notifier "$2")
     tar -xzf "$1/$archive" -C "$1" --strip-components=1 --no-same-owner
     rm "$1/$archive"
 }

@@ -177,6 +177,10 @@ impl Connection {
             (&SqlState::LOCK_NOT_AVAILABLE, ..) => {
                 Error::Statement(format!("{message}. Another session holds a lock: try again when it has finished"))
             }
+            // The driver keeps one named statement, with which it looks up users' types.
+            (&SqlState::DUPLICATE_PSTATEMENT | &SqlState::INVALID_SQL_STATEMENT_NAME, ..) => Error::Statement(format!(
+                "{message}. If a connection pooler is in between, turn on its prepared statements or connect directly"
+            )),
             (_, _, Some(hint)) => Error::Statement(format!("{message}. {}", hint.trim_end_matches('.'))),
             _ => Error::Statement(message.into()),
         }
