@@ -174,6 +174,21 @@ fn no_extension_is_installed_or_loaded_unasked() {
 }
 
 #[test]
+fn a_query_on_a_url_contacts_nothing() {
+    let Some(shop) = Shop::new() else { return };
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    listener.set_nonblocking(true).unwrap();
+    let address = listener.local_addr().unwrap();
+    // Were an extension fetched, it would be from here too.
+    let settings = vec![("autoinstall_extension_repository".into(), format!("http://{address}"))];
+    let mut session = shop.open_with(Options { settings, ..shop.options.clone() }).unwrap();
+    for sql in ["FROM 'http://HOST/a.parquet'", "FROM read_text('http://HOST/a')", "SELECT '::1'::INET"] {
+        assert!(session.inspect(&Statement::new(sql.replace("HOST", &address.to_string()))).is_err(), "{sql}");
+    }
+    assert!(listener.accept().is_err());
+}
+
+#[test]
 fn placeholders_are_filled_or_planned_generically() {
     let Some(shop) = Shop::new() else { return };
     let session = &mut *shop.open(Permission::ReadOnly);

@@ -56,7 +56,7 @@ pub fn keep(
         let loading = Target::file(target.platform, &scratch.file);
         fill(&loading, connection, |session| {
             load::fill(session, &benchmark.tables(), progress)?;
-            load::mark(session, benchmark)
+            load::mark(session, &benchmark.slug())
         })?;
         File::options().write(true).open(&scratch.file).and_then(|file| file.sync_all()).in_file(path)?;
         match TempPath::try_from_path(&scratch.file).in_file(path)?.persist_noclobber(path) {
@@ -66,7 +66,7 @@ pub fn keep(
             Err(failed) => return Err(Error::file(path, failed.error)),
         }
     }
-    if load::is_marked(&mut *load::open_to_look(target, connection)?, load::MARKER, benchmark)? {
+    if load::is_marked(&mut *load::open_to_look(target, connection)?, load::MARKER, &benchmark.slug())? {
         return Ok(false);
     }
     let advice = "Name a file that does not exist yet, or leave out --db";
@@ -95,7 +95,8 @@ fn fill(file: &Target, connection: &engines::Options, job: impl FnOnce(&mut dyn 
     let (before, after) = match file.platform.name {
         // A scratch file that fails is thrown away, so it needs no journal.
         "sqlite" => ("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN", "COMMIT"),
-        _ => ("BEGIN", "COMMIT; CHECKPOINT"),
+        // DuckDB would cache all that it writes, up to most of the machine's memory. It needs a few row groups.
+        _ => ("SET memory_limit = '512MB'; BEGIN", "COMMIT; CHECKPOINT"),
     };
     let mut session = load::open_own(file, connection)?;
     session.script(before)?;

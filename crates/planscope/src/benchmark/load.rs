@@ -3,7 +3,6 @@
 use planscope_engines::{self as engines, Effect, Permission, Rows, Session, Target};
 use planscope_tpc::Table;
 
-use super::Benchmark;
 use crate::run::Progress;
 use crate::{Result, Statement};
 
@@ -35,13 +34,13 @@ pub fn fill(session: &mut dyn Session, tables: &[Table], progress: &mut dyn FnMu
     Ok(())
 }
 
-pub fn mark(session: &mut dyn Session, benchmark: Benchmark) -> Result<()> {
-    Ok(session.script(&format!("CREATE TABLE {MARKER} AS SELECT CAST('{}' AS TEXT) AS holds", benchmark.slug()))?)
+pub fn mark(session: &mut dyn Session, holds: &str) -> Result<()> {
+    Ok(session.script(&format!("CREATE TABLE {MARKER} AS SELECT CAST('{holds}' AS TEXT) AS holds"))?)
 }
 
-/// Whether the `marker` table exists and names this benchmark.
-pub fn is_marked(session: &mut dyn Session, marker: &str, benchmark: Benchmark) -> Result<bool> {
-    let statement = Statement::new(format!("SELECT 1 FROM {marker} WHERE holds = '{}'", benchmark.slug()));
+/// Whether the `marker` table exists and says `holds`.
+pub fn is_marked(session: &mut dyn Session, marker: &str, holds: &str) -> Result<bool> {
+    let statement = Statement::new(format!("SELECT 1 FROM {marker} WHERE holds = '{holds}'"));
     match session.inspect(&statement).map(|inspection| inspection.effect) {
         Ok(Effect::Read(read)) => Ok(session.fetch(&read)?.result.rows == 1),
         Ok(_) | Err(engines::Error::Statement(_)) => Ok(false),

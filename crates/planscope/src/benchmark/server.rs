@@ -15,28 +15,31 @@ pub fn keep(
     connection: &engines::Options,
     progress: &mut dyn FnMut(Progress),
 ) -> Result<Kept> {
-    let schema = format!("planscope_{}", benchmark.slug());
-    let mut looker = load::open_to_look(target, connection)?;
-    let mut is_there = || load::is_marked(&mut *looker, &format!("{schema}.{MARKER}"), benchmark);
+    let (finished, tables) = (benchmark.slug(), benchmark.tables());
+    let (schema, unvacuumed) = (format!("planscope_{finished}"), format!("{finished}, not yet vacuumed"));
+    let (marker, mut looker) = (format!("{schema}.{MARKER}"), load::open_to_look(target, connection)?);
+    let mut holds = |what: &str| load::is_marked(&mut *looker, &marker, what);
     let mut is_new = false;
-    if !is_there()? {
+    if !holds(&finished)? {
         progress(Progress { activity: "creating", subject: &schema, done: 0, total: 1 });
         let mut session = load::open_own(target, connection)?;
         // This waits for another run that is loading the same schema, and then fails.
         match begin_schema(&mut *session, &schema) {
-            Ok(()) => is_new = true,
-            Err(_) if is_there()? => {}
+            Ok(()) => {
+                load::fill(&mut *session, &tables, progress)?;
+                load::mark(&mut *session, &unvacuumed)?;
+                session.script("COMMIT")?;
+                is_new = true;
+            }
+            Err(_) if holds(&unvacuumed)? || holds(&finished)? => {}
             Err(error) => return Err(error),
         }
-        if is_new {
-            let tables = benchmark.tables();
-            load::fill(&mut *session, &tables, progress)?;
-            load::mark(&mut *session, benchmark)?;
-            session.script("COMMIT")?;
-            // Before version 14, COPY FREEZE leaves the visibility map empty, and index-only scans would not be.
-            let names = tables.iter().map(|table| table.definition.name);
-            session.script(&format!("VACUUM {}", qualified(&schema, names)))?;
-        }
+        // VACUUM, which no transaction may hold, gives back the spare pages of COPY and fills the visibility map. It
+        // counts the rows rightly only if it reads every page.
+        progress(Progress { activity: "vacuuming", subject: &schema, done: 0, total: 1 });
+        let names = qualified(&schema, tables.iter().map(|table| table.definition.name));
+        session.script(&format!("VACUUM (DISABLE_PAGE_SKIPPING) {names}"))?;
+        session.script(&format!("UPDATE {marker} SET holds = '{finished}'"))?;
     }
     let connection = within(&schema, connection);
     Ok(Kept { benchmark, target: target.clone(), connection, schema: Some(schema), is_new })
@@ -58,7 +61,7 @@ pub fn with_copy<T>(
     // Two runs take turns. The lock ends with this connection, so a copy found under it was left by a run that died.
     session.script(&format!("SELECT pg_advisory_lock(hashtext('{copy}'))"))?;
     let mut looker = load::open_to_look(&kept.target, &kept.connection)?;
-    if load::is_marked(&mut *looker, &format!("{copy}.{MARKER}"), kept.benchmark)? {
+    if load::is_marked(&mut *looker, &format!("{copy}.{MARKER}"), &kept.benchmark.slug())? {
         session.script(&remove)?;
     }
     begin_schema(&mut *session, &copy)?;
@@ -70,7 +73,7 @@ pub fn with_copy<T>(
         ))?;
     }
     load::fill(&mut *session, extra, &mut |_| {})?;
-    load::mark(&mut *session, kept.benchmark)?;
+    load::mark(&mut *session, &kept.benchmark.slug())?;
     session.script("COMMIT")?;
 
     let outcome = job(&kept.target, &within(&copy, &kept.connection));

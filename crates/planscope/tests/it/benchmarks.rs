@@ -190,6 +190,24 @@ fn an_interrupted_load_leaves_nothing() {
 }
 
 #[test]
+fn a_load_stopped_before_its_vacuum_is_finished_by_the_next_run_with_exact_row_counts() {
+    let Some(mut server) = Postgres::new() else { return };
+    let (place, benchmark) =
+        (Place::named(Some(&server.url), None).unwrap(), Benchmark::new(Name::Tpch, 0.001).unwrap());
+    let connection = Options::default();
+    let stopped = benchmark.keep(&place, &connection, &mut |progress| {
+        if progress.activity == "vacuuming" {
+            connection.interrupt.trigger();
+        }
+    });
+    assert!(stopped.is_err());
+    benchmark.keep(&place, &Options::default(), &mut |_| {}).unwrap();
+    let sql = "SELECT reltuples, relallvisible = relpages FROM pg_class WHERE relname = 'lineitem'";
+    let row = server.client.query_one(sql, &[]).unwrap();
+    assert_eq!((row.get(0), row.get(1)), (6005_f32, true));
+}
+
+#[test]
 fn what_cannot_run_is_refused_before_anything_is_loaded() {
     let project = Project::new();
     project.write("own.sql", "SELECT 1");
@@ -209,7 +227,7 @@ fn what_cannot_run_is_refused_before_anything_is_loaded() {
 }
 
 #[test]
-#[ignore = "loads three million rows into each engine"]
+#[ignore = "loads two million rows into each engine"]
 fn tpcds_loads_on_every_engine() {
     let project = Project::new();
     project.write("own.sql", "SELECT * FROM date_dim; SELECT * FROM store_sales WHERE ss_customer_sk IS NULL LIMIT 3");
