@@ -7,7 +7,7 @@ use planscope_core::run::Value;
 
 use crate::digest::Digest;
 use crate::sql::Marker;
-use crate::{Options, Readiness, Result};
+use crate::{Error, Options, Readiness, Result};
 
 /// Stops the statement that a connection is running, from another thread. It may be called again and again.
 pub type Cancel = Box<dyn Fn() + Send + Sync>;
@@ -29,6 +29,11 @@ pub trait Connection: Send {
     /// What the engine reported about the last statement beside its rows, as JSON: BigQuery's job, Trino's statistics.
     fn report(&mut self) -> Result<Option<String>> {
         Ok(None)
+    }
+
+    /// Sets or clears something that goes with every statement, where the engine keeps no session.
+    fn option(&mut self, key: &str, _value: Option<&str>) -> Result<()> {
+        Err(Error::Refused(format!("this connection cannot send {key} with a statement. Name the server's URL")))
     }
 
     /// Whether it is an application's own, whose settings and open transaction must stay as they are.

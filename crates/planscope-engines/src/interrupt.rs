@@ -68,8 +68,8 @@ impl Interrupt {
             });
             let result = work();
             drop(running);
-            // Some engines end a cancelled query as if it had succeeded.
-            watcher.join().ok().flatten().map_or(result, Err)
+            let stopped = watcher.join().ok().flatten();
+            result.map_err(|error| stopped.unwrap_or(error))
         })
     }
 

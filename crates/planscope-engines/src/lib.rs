@@ -5,14 +5,15 @@
 
 mod adbc;
 mod bulk;
+mod clients;
 mod connection;
 mod digest;
 mod duckdb;
 mod error;
-#[allow(dead_code, unused_imports)]
 mod generic;
 mod interrupt;
 mod platform;
+mod platforms;
 mod postgres;
 pub mod sandbox;
 mod secrets;

@@ -1,7 +1,7 @@
 //! The registry of platforms that planscope can connect to.
 
 use crate::generic::{self, Description};
-use crate::{Connection, Error, Options, Result, Session, Target, duckdb, postgres, sqlite};
+use crate::{Connection, Error, Options, Result, Session, Target, duckdb, platforms, postgres, sqlite};
 
 pub struct Platform {
     pub name: &'static str,
@@ -46,7 +46,29 @@ pub enum Readiness {
     Needs(String),
 }
 
-pub const PLATFORMS: &[Platform] = &[sqlite::PLATFORM, postgres::PLATFORM, duckdb::PLATFORM];
+pub const PLATFORMS: &[Platform] = &[
+    sqlite::PLATFORM,
+    postgres::PLATFORM,
+    duckdb::PLATFORM,
+    platforms::mysql::MYSQL,
+    platforms::mysql::MARIADB,
+    platforms::clickhouse::PLATFORM,
+    platforms::trino::TRINO,
+    platforms::sail::PLATFORM,
+    platforms::trino::STARBURST,
+    platforms::trino::PRESTO,
+    platforms::redshift::PLATFORM,
+    platforms::doris::PLATFORM,
+    platforms::singlestore::PLATFORM,
+    platforms::motherduck::PLATFORM,
+    platforms::snowflake::PLATFORM,
+    platforms::databricks::PLATFORM,
+    platforms::bigquery::PLATFORM,
+    platforms::athena::PLATFORM,
+    platforms::firebolt::PLATFORM,
+    platforms::tsql::SYNAPSE,
+    platforms::tsql::FABRIC,
+];
 
 impl Platform {
     /// The platform with this name or URL scheme.

@@ -21,6 +21,7 @@ impl Target {
     pub fn parse(location: &str, platform: Option<&str>) -> Result<Self> {
         let platform = match (platform, scheme(location)) {
             (Some(name), _) | (None, Some(name)) => Platform::named(name)?,
+            (None, None) if location.starts_with("md:") => Platform::named("motherduck")?,
             (None, None) if is_keyword_string(location) && !Path::new(location).exists() => &postgres::PLATFORM,
             (None, None) => Platform::named(platform_of_file(location)?)?,
         };
@@ -35,6 +36,11 @@ impl Target {
     /// The path or URL as it was given, with its password.
     pub(crate) fn location(&self) -> &str {
         &self.location
+    }
+
+    /// The location as a driver that goes by another scheme wants it.
+    pub(crate) fn with_scheme(&self, other: &str) -> String {
+        scheme(&self.location).map_or(self.location.clone(), |own| self.location.replacen(own, other, 1))
     }
 
     /// The database's file, for a platform that keeps it in one.

@@ -12,6 +12,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::{Array, RecordBatch};
 use arrow_schema::ArrowError;
 
+pub use digest::add_rows;
 pub use driver::{Driver, DriverSpec, offer_driver};
 
 use crate::digest::Digest;
@@ -88,7 +89,7 @@ impl Connection {
     }
 }
 
-fn each_batch(statement: &mut ManagedStatement, sql: &str, mut visit: impl FnMut(&RecordBatch)) -> Result<()> {
+pub fn each_batch(statement: &mut ManagedStatement, sql: &str, mut visit: impl FnMut(&RecordBatch)) -> Result<()> {
     statement.set_sql_query(sql)?;
     for batch in statement.execute()? {
         visit(&batch.map_err(stream_error)?);
@@ -96,7 +97,7 @@ fn each_batch(statement: &mut ManagedStatement, sql: &str, mut visit: impl FnMut
     Ok(())
 }
 
-fn text(column: &dyn Array, row: usize) -> Option<&str> {
+pub fn text(column: &dyn Array, row: usize) -> Option<&str> {
     let small = column.as_string_opt::<i32>().map(|column| column.value(row));
     let large = || column.as_string_opt::<i64>().map(|column| column.value(row));
     let view = || column.as_string_view_opt().map(|column| column.value(row));

@@ -40,7 +40,7 @@ pub const PLATFORM: Platform = Platform {
     },
 };
 
-const DRIVER: DriverSpec = DriverSpec {
+pub const DRIVER: DriverSpec = DriverSpec {
     name: "duckdb",
     entry_point: "duckdb_adbc_init",
     variable: "PLANSCOPE_DUCKDB_LIBRARY",

@@ -2,12 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use planscope_core::run::{ResultSummary, Value};
+use planscope_core::run::{Relation, ResultSummary, Value};
 use planscope_core::{Plan, ReadError, Statement, read};
 
 use super::Literals;
 use crate::sql;
-use crate::{Connection, Error, Fetched, Options, Result, Sink};
+use crate::{Connection, Error, Fetched, Options, Permission, Result, Sink};
+
+/// How much later than planscope the engine stops a statement by itself: enough for planscope to be first.
+const BACKSTOP_DELAY: Duration = Duration::from_secs(5);
 
 /// One statement as a connection takes it.
 #[derive(Clone, Debug, Default)]
@@ -19,7 +22,7 @@ pub struct Sql {
 impl Sql {
     /// This statement after `prefix`, such as `EXPLAIN`.
     pub fn after(&self, prefix: &str) -> Self {
-        Self { text: format!("{prefix} {}", self.text), values: self.values.clone() }
+        Self { text: format!("{prefix} {}", self.text).trim_start().to_owned(), values: self.values.clone() }
     }
 }
 
@@ -40,7 +43,36 @@ pub struct Link {
 impl Link {
     /// Runs a statement of planscope's own.
     pub fn execute(&mut self, sql: &str) -> Result<()> {
-        self.run(&sql.into(), &mut Sink::default(), self.options.timeout)
+        self.run(&sql.into(), &mut Sink::default(), self.options.timeout).map(drop)
+    }
+
+    /// Runs a statement that not every version or user is allowed, and that the session can do without.
+    pub fn attempt(&mut self, sql: &str) -> Result<()> {
+        match self.execute(sql) {
+            Err(Error::Statement(_)) => Ok(()),
+            other => other,
+        }
+    }
+
+    /// The timeout for the engine to enforce, in case planscope is killed before it can cancel.
+    pub fn backstop(&self) -> Option<Duration> {
+        let timeout = self.options.timeout.filter(|_| self.options.permission < Permission::Own)?;
+        timeout.checked_add(BACKSTOP_DELAY)
+    }
+
+    /// An objection to the first call in `sql` of one of `functions`, which spaces separate.
+    pub fn calls(&self, sql: &Sql, functions: &str) -> Option<String> {
+        let code = sql::code(self.platform, &sql.text);
+        let mut called = code.windows(2).filter(|pair| pair[1].text == "(").map(|pair| pair[0].name());
+        let name = called.find(|name| functions.split(' ').any(|known| known.eq_ignore_ascii_case(name)))?;
+        Some(format!("{name}() may change something"))
+    }
+
+    /// The table whose columns' names and types the query `columns` lists, if it has any.
+    pub fn relation(&mut self, schema: Option<&str>, name: &str, columns: &str) -> Result<Option<Relation>> {
+        let columns: Vec<_> = self.texts::<2>(columns)?.iter().map(|column| column.join(" ")).collect();
+        let (name, schema, definition) = (name.into(), schema.map(String::from), format!("({})", columns.join(", ")));
+        Ok((!columns.is_empty()).then(|| Relation { name, schema, definition, ..Relation::default() }))
     }
 
     /// Runs a short statement that must get through even after an interrupt, such as ROLLBACK.
@@ -51,7 +83,8 @@ impl Link {
     /// The rows of a statement, as text. NULL is empty.
     pub fn rows(&mut self, sql: &Sql) -> Result<Vec<Vec<String>>> {
         let mut sink = Sink::keeping_text();
-        self.run(sql, &mut sink, self.options.timeout)?;
+        let elapsed = self.run(sql, &mut sink, self.options.timeout)?;
+        self.ensure_uncut(elapsed)?;
         Ok(sink.texts.unwrap_or_default())
     }
 
@@ -89,14 +122,22 @@ impl Link {
         }
     }
 
-    /// Runs a statement, and digests its rows.
+    /// Runs a query, and digests its rows.
     pub fn fetch(&mut self, sql: &Sql) -> Result<Fetched> {
-        let (mut sink, mut elapsed) = (Sink::default(), Duration::ZERO);
-        let cancel = self.connection.canceller();
-        self.options.interrupt.within(self.options.timeout, &cancel, || {
-            let started = Instant::now();
-            self.connection.run(&sql.text, &sql.values, &mut sink).map(|()| elapsed = started.elapsed())
-        })?;
+        let fetched = self.perform(sql)?;
+        self.ensure_uncut(fetched.elapsed).map(|()| fetched)
+    }
+
+    /// Some engines end a cancelled query as if it had succeeded.
+    fn ensure_uncut(&self, elapsed: Duration) -> Result<()> {
+        self.options.interrupt.check()?;
+        self.options.timeout.filter(|limit| elapsed >= *limit).map_or(Ok(()), |limit| Err(Error::Timeout(limit)))
+    }
+
+    /// Runs any statement. One that succeeds, however late, has taken effect.
+    pub(super) fn perform(&mut self, sql: &Sql) -> Result<Fetched> {
+        let mut sink = Sink::default();
+        let elapsed = self.run(sql, &mut sink, self.options.timeout)?;
         let result = sink.changed.map_or_else(|| sink.digest.finish(), |rows| ResultSummary { rows, digest: None });
         Ok(Fetched { elapsed, result })
     }
@@ -112,9 +153,13 @@ impl Link {
         if let Value::Integer(integer) = value { integer.to_string() } else { self.literals.write(&value) }
     }
 
-    pub(super) fn run(&mut self, sql: &Sql, sink: &mut Sink, timeout: Option<Duration>) -> Result<()> {
+    /// Gives the time that it took.
+    pub(super) fn run(&mut self, sql: &Sql, sink: &mut Sink, timeout: Option<Duration>) -> Result<Duration> {
         let cancel = self.connection.canceller();
-        self.options.interrupt.within(timeout, &cancel, || self.connection.run(&sql.text, &sql.values, sink))
+        self.options.interrupt.within(timeout, &cancel, || {
+            let started = Instant::now();
+            self.connection.run(&sql.text, &sql.values, sink).map(|()| started.elapsed())
+        })
     }
 
     /// The one statement in `statement` with its values, unless it lacks them.

@@ -10,11 +10,12 @@ use planscope_core::run::Relation;
 use planscope_core::{Op, Plan};
 
 pub use link::{Link, Sql};
-pub use literal::Literals;
-pub use reach::Reach;
+pub use literal::{Literals, backticked, hex};
+pub(crate) use reach::vendor;
+pub use reach::{Reach, by_uri};
 pub use session::open_over;
 
-use crate::{Platform, Result, Tested};
+use crate::{Error, Platform, Result, Tested};
 
 /// Asks the engine something about one statement.
 pub type Ask<T> = fn(&mut Link, &Sql) -> Result<T>;
@@ -27,6 +28,8 @@ pub struct Description {
     pub version: &'static str,
     /// Applies one `--set`. The key is a plain name.
     pub set: fn(&mut Link, &str, &str) -> Result<()>,
+    /// A query for the schema that bare names lead to. Plans leave it out, so that two databases compare.
+    pub schema: &'static str,
     /// Applies the safety and timeout settings, after the user's. Never called on a borrowed connection.
     pub start: fn(&mut Link) -> Result<()>,
     /// Has the engine refuse writes. Every EXPLAIN and every read runs between this and `leave`.
@@ -60,6 +63,7 @@ impl Description {
         literals: Literals::STANDARD,
         version: "SELECT version()",
         set: |link, key, value| link.execute(&format!("SET {key} = {}", link.setting(value))),
+        schema: "",
         start: |_| Ok(()),
         enter: |_| Ok(()),
         leave: |_| Ok(()),
@@ -82,6 +86,16 @@ pub const fn platform(name: &'static str, tested: Tested, description: &'static 
         open: reach::open,
         readiness: reach::readiness,
     }
+}
+
+/// The same, for one whose executions cost money.
+pub const fn billed(name: &'static str, tested: Tested, description: &'static Description) -> Platform {
+    Platform { billed: true, ..platform(name, tested, description) }
+}
+
+/// For [`Description::set`], where the engine has no settings for a session.
+pub fn no_settings(link: &mut Link, _: &str, _: &str) -> Result<()> {
+    Err(Error::Refused(format!("{} takes no settings. Put the driver's options in the URL", link.platform)))
 }
 
 /// The keys of the tables that `plan` reads.

@@ -6,13 +6,15 @@ use planscope_core::run::Relation;
 use planscope_core::{Op, Plan, Statement};
 
 use super::screen::{Shape, shape};
-use super::{Description, Link, Plans, Sql, relations};
+use super::{Ask, Description, Link, Plans, Sql, relations};
 use crate::{Connection, Effect, Error, Fetched, Inspection, Options, Permission, Platform, Read, Result, Session};
-use crate::{Sink, secrets, sql};
+use crate::{Rows, Sink, bulk, secrets, sql};
 
 struct Described {
     link: Link,
     description: &'static Description,
+    /// The schema that bare names lead to.
+    schema: String,
     /// The report on each query's last execution, where plans come from there.
     reports: HashMap<Statement, Option<String>>,
 }
@@ -38,7 +40,8 @@ pub fn open_over(platform: &Platform, connection: Box<dyn Connection>, options: 
     if !link.connection.is_borrowed() {
         (description.start)(&mut link)?;
     }
-    Ok(Box::new(Described { link, description, reports: HashMap::new() }))
+    let schema = if description.schema.is_empty() { String::new() } else { link.text(description.schema)? };
+    Ok(Box::new(Described { link, description, schema, reports: HashMap::new() }))
 }
 
 impl Described {
@@ -62,6 +65,19 @@ impl Described {
         result.and_then(|value| left.map(|()| value))
     }
 
+    fn plan_of(&mut self, sql: &Sql) -> Result<Plan> {
+        match self.description.plans {
+            Plans::Estimated(explain) | Plans::Measured { explain, .. } => self.captured(sql, explain),
+            Plans::Reported => Err(Error::Refused(format!("{} has no EXPLAIN", self.link.platform))),
+        }
+    }
+
+    fn captured(&mut self, sql: &Sql, ask: Ask<Plan>) -> Result<Plan> {
+        let mut plan = self.guarded(sql, ask)?;
+        plan.root.for_each_mut(|node| _ = node.schema.take_if(|schema| *schema == self.schema));
+        Ok(plan)
+    }
+
     fn reported_plan(&self, statement: &Statement) -> Result<Plan> {
         let platform = self.link.platform;
         match self.reports.get(statement) {
@@ -69,9 +85,7 @@ impl Described {
                 .link
                 .read(report)
                 .map_err(|error| Error::Statement(format!("explain_failed: the job has no stages to read: {error}"))),
-            Some(None) => Err(Error::Statement(format!(
-                "explain_failed: this driver does not hand over {platform}'s job. Use the Python package"
-            ))),
+            Some(None) => Err(Error::Statement(format!("explain_failed: {platform} did not hand over the job"))),
             None => Err(Error::Refused(format!(
                 "{platform} has a plan only for a query that ran, and bills it. Time it, or ask for that with --analyze"
             ))),
@@ -114,6 +128,7 @@ impl Session for Described {
             (Err(Error::Statement(_) | Error::Plan(_)), Some(reason)) => {
                 return alone(Effect::Utility { reason: format!("{reason}, and {} gave no plan", self.link.platform) });
             }
+            (Err(Error::Refused(reason)), _) => return alone(Effect::Utility { reason }),
             (Err(error), _) => return Err(error),
         };
         let modifies = plan.nodes().find(|node| node.op == Op::Modify);
@@ -147,7 +162,7 @@ impl Session for Described {
     fn measure(&mut self, read: &Read) -> Result<Plan> {
         let statement = read.statement();
         match self.description.plans {
-            Plans::Measured { analyze, .. } => self.guarded(&self.bound(statement)?, analyze),
+            Plans::Measured { analyze, .. } => self.captured(&self.bound(statement)?, analyze),
             Plans::Estimated(_) => self.plan_of(&self.bound(statement)?),
             Plans::Reported if self.reports.contains_key(statement) => self.reported_plan(statement),
             Plans::Reported => self.fetch(read).and_then(|_| self.reported_plan(statement)),
@@ -161,7 +176,7 @@ impl Session for Described {
             Shape::Utility(_) if statement.params.is_empty() => sql::single(self.link.platform, &statement.sql)?.into(),
             _ => self.bound(statement)?,
         };
-        let mut fetched = self.link.fetch(&sql)?;
+        let mut fetched = self.link.perform(&sql)?;
         fetched.result.digest = None;
         Ok(fetched)
     }
@@ -170,7 +185,28 @@ impl Session for Described {
         self.require(Permission::Own, "a script runs only on a database that planscope made")?;
         let pieces = sql::split(self.link.platform, script)?;
         let mut statements = pieces.iter().filter(|piece| !piece.sql.is_empty());
-        statements.try_for_each(|piece| self.link.run(&piece.sql.into(), &mut Sink::default(), None))
+        statements.try_for_each(|piece| self.link.run(&piece.sql.into(), &mut Sink::default(), None).map(drop))
+    }
+
+    /// As one INSERT for each chunk, which needs no privilege to read files.
+    fn load(&mut self, table: &str, rows: &Rows) -> Result<()> {
+        self.require(Permission::Own, "rows are loaded only into a database that planscope made")?;
+        let text = self.link.literals.text;
+        let tuple = move |line: &str| {
+            let values: Vec<_> = bulk::fields(line).map(|field| field.map_or("NULL".into(), text)).collect();
+            format!("({})", values.join(","))
+        };
+        for values in rows.in_order(move |chunk| Ok(chunk.lines().map(tuple).collect::<Vec<_>>().join(","))) {
+            let values = values?;
+            if !values.is_empty() {
+                self.link.run(
+                    &format!("INSERT INTO {table} VALUES {values}").as_str().into(),
+                    &mut Sink::default(),
+                    None,
+                )?;
+            }
+        }
+        Ok(())
     }
 
     fn settings(&mut self) -> Result<BTreeMap<String, String>> {
@@ -192,15 +228,6 @@ impl Session for Described {
             }
         });
         described.filter_map(Result::transpose).collect()
-    }
-}
-
-impl Described {
-    fn plan_of(&mut self, sql: &Sql) -> Result<Plan> {
-        match self.description.plans {
-            Plans::Estimated(explain) | Plans::Measured { explain, .. } => self.guarded(sql, explain),
-            Plans::Reported => Err(Error::Refused(format!("{} has no EXPLAIN", self.link.platform))),
-        }
     }
 }
 

@@ -62,6 +62,9 @@ pub fn tokens<'a>(platform: &str, sql: &'a str) -> Result<Vec<Token<'a>>, Syntax
         // DuckDB's parser is PostgreSQL's, with its E'' strings and nested comments.
         "duckdb" | "motherduck" => dialect_from_str("postgresql"),
         "mariadb" | "doris" | "singlestore" => dialect_from_str("mysql"),
+        "synapse" | "fabric" => dialect_from_str("mssql"),
+        "sail" | "spark" => dialect_from_str("databricks"),
+        "firebolt" => dialect_from_str("postgresql"),
         other => dialect_from_str(other),
     }
     .unwrap_or_else(|| Box::new(GenericDialect));

@@ -90,7 +90,7 @@ impl Database {
             None => prepared?,
         };
         let stub = if self.stubs.are_in_use() { self.stub_in(Scope::Rows, &bound)? } else { None };
- let effect = match stub {
+        let effect = match stub {
             _ if bound.values.is_none() => Effect::Unbound,
             Some(reason) => Effect::PlanOnly { reason },
             None if is_read_only => Effect::Read(Read(statement.clone())),
@@ -124,7 +124,9 @@ impl Database {
 
     pub fn write(&self, statement: &Statement) -> Result<Fetched> {
         let bound = bind(statement)?;
-        if self.holds_rows && let Some(reason) = self.stub_in(Scope::Schema, &bound)? {
+        if self.holds_rows
+            && let Some(reason) = self.stub_in(Scope::Schema, &bound)?
+        {
             return Err(Error::Refused(reason));
         }
         let changed_before = self.connection.total_changes();
@@ -155,7 +157,6 @@ impl Database {
     }
 
     fn stub_in(&self, scope: Scope, bound: &Bound) -> Result<Option<String>> {
-        
         Ok(self.stubs.needed_by(&self.guarded(scope, "EXPLAIN ", bound, Program::listed_by).0?))
     }
 

@@ -69,8 +69,7 @@ impl Database {
         for row in listing.query_map([table], |row| <(Option<String>, Option<String>)>::try_from(row))? {
             let (index, figures) = row?;
             let figures = figures.unwrap_or_default();
-            let mut figures =
-                stat_figures(&figures);
+            let mut figures = stat_figures(&figures);
             let Some(rows) = figures.next() else { continue };
             statistics.entry("rows".into()).and_modify(|most: &mut f64| *most = most.max(rows)).or_insert(rows);
             let keys = self.key_names(&index.unwrap_or_default())?;

@@ -8,6 +8,7 @@ mod values;
 mod verifier;
 
 use std::error::Error as _;
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
@@ -17,7 +18,7 @@ use postgres::error::{DbError, Severity, SqlState};
 use postgres::fallible_iterator::FallibleIterator;
 use postgres::types::{ToSql, Type};
 use postgres::{Client, Config, Row, SimpleQueryMessage};
-pub use values::Json;
+pub use values::{Json, add_row};
 
 use self::conninfo::ConnInfo;
 use self::values::{AsText, natural_type};
@@ -35,7 +36,9 @@ pub struct Connection {
     sent: Instant,
     notices: Receiver<DbError>,
     interrupt: Interrupt,
-    _cancel: Watch,
+    /// Cancels the running statement, from any thread.
+    pub cancel: Arc<dyn Fn() + Send + Sync>,
+    _watch: Watch,
 }
 
 /// One statement that the server has parsed, with the type and value of each placeholder.
@@ -61,8 +64,9 @@ impl Connection {
         interrupt.check()?;
         let (client, tls) = dialled.map_err(|why| Error::Open(format!("cannot connect to {target}: {why}")))?;
         let token = client.cancel_token();
-        let cancel = interrupt.watch(move || _ = token.cancel_query(tls.clone()));
-        Ok(Self { client, timeout: None, last_code: None, sent: Instant::now(), notices, interrupt, _cancel: cancel })
+        let cancel = move || _ = token.cancel_query(tls.clone());
+        let (_watch, cancel) = (interrupt.watch(cancel.clone()), Arc::new(cancel));
+        Ok(Self { client, timeout: None, last_code: None, sent: Instant::now(), notices, interrupt, cancel, _watch })
     }
 
     /// Makes a request of the driver, unless the session has been interrupted.

@@ -54,7 +54,8 @@ pub fn store(sample: &Sample, copy: &Connection, table: &str, index: &str, with_
     let mut distinct = (1..=sample.keys).map(|columns| Distinct::of(sample, columns)).collect::<Result<Vec<_>, _>>()?;
     for (distinct, average) in distinct.iter_mut().zip(known_averages(sample, copy, table, index)?) {
         // ANALYZE rounded it up.
-        distinct.total = distinct.total.clamp(sample.total / average.max(1.0), sample.total / (average - 0.99).max(1.0));
+        distinct.total =
+            distinct.total.clamp(sample.total / average.max(1.0), sample.total / (average - 0.99).max(1.0));
     }
     let averages = distinct.iter().map(|distinct| distinct.rows_per_value(sample));
     let summary = figures([sample.total].into_iter().chain(averages));
@@ -91,7 +92,7 @@ fn known_averages(sample: &Sample, copy: &Connection, table: &str, index: &str) 
     let sql = "
         SELECT idx, CAST(stat AS TEXT) FROM pragma_index_list(?1) AS list JOIN sqlite_stat1 ON idx = list.name
         WHERE NOT partial AND NOT (SELECT partial FROM pragma_index_list(?1) WHERE name = ?2)";
-    
+
     let keys = |index: &str| -> rusqlite::Result<Vec<(i64, String)>> {
         let mut keys = copy.prepare_cached("SELECT cid, upper(coll) FROM pragma_index_xinfo(?1) WHERE key")?;
         keys.query_map([index], |row| row.try_into())?.collect()
@@ -102,7 +103,8 @@ fn known_averages(sample: &Sample, copy: &Connection, table: &str, index: &str) 
         // An expression has no column number to compare.
         let shared = own_keys.iter().zip(keys(&other)?).take_while(|(own, other)| own.0 >= 0 && *own == other).count();
         let mut figures = stat_figures(&stat);
-        if figures.next().is_some_and(|rows| (rows / sample.total - 1.0).abs() <= STALE_SHARE) && shared > longest.len() {
+        if figures.next().is_some_and(|rows| (rows / sample.total - 1.0).abs() <= STALE_SHARE) && shared > longest.len()
+        {
             longest = figures.take(shared).collect();
         }
     }

@@ -116,7 +116,8 @@ fn sampled_statistics_give_a_real_index_s_plan_98_times_in_100() {
             let (table, keys) = ([0, 0, 0, 1, 1, 2][generator.random.usize(..6)], generator.keys());
             let ddl = format!("CREATE INDEX new ON t{table} ({})", keys.join(", "));
             let queries: Vec<_> = (0..QUERIES_PER_INDEX).map(|_| generator.query(table, &keys)).collect();
-            let plans = |session: &mut dyn Session| queries.iter().map(|sql| plan(session, sql).raw).collect::<Vec<_>>();
+            let plans =
+                |session: &mut dyn Session| queries.iter().map(|sql| plan(session, sql).raw).collect::<Vec<_>>();
             let (mut sandbox, before) = (app.sandbox(false), plans(&mut *app.open()));
             assert_eq!(plans(sandbox.session()), before);
             sandbox.create_index(&index(&ddl)).unwrap();

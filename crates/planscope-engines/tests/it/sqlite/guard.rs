@@ -44,7 +44,13 @@ fn only_reads_are_reads_and_looking_changes_nothing() {
             "DROP TABLE IF EXISTS missing",
             "DROP INDEX orders_customer",
         ] {
-            assert!(!matches!(session.inspect(&Statement::new(sql)).map(|it| it.effect), Ok(Effect::Read(_) | Effect::Write { .. })), "{sql}");
+            assert!(
+                !matches!(
+                    session.inspect(&Statement::new(sql)).map(|it| it.effect),
+                    Ok(Effect::Read(_) | Effect::Write { .. })
+                ),
+                "{sql}"
+            );
             assert!(session.plan(&Statement::new(sql)).is_err(), "{sql}");
         }
         assert_eq!(session.settings().unwrap(), app.open().settings().unwrap());
@@ -80,7 +86,8 @@ fn an_allowed_write_runs_once_and_stays_in_its_file() {
     assert_eq!(write("CREATE INDEX by_day ON orders (day)").unwrap(), 0);
     assert_eq!(write("VACUUM").unwrap(), 0);
     let beside = app.0.path().join("other.db");
-    for sql in [&format!("ATTACH '{}' AS o", beside.display()), &format!("VACUUM INTO '{}'", beside.display()), "BEGIN"] {
+    for sql in [&format!("ATTACH '{}' AS o", beside.display()), &format!("VACUUM INTO '{}'", beside.display()), "BEGIN"]
+    {
         assert!(matches!(write(sql), Err(Error::Refused(_))), "{sql}");
     }
     assert_eq!((rows(&mut *app.open(), "SELECT * FROM customers"), app.files().len()), (502, 1));
@@ -120,13 +127,17 @@ fn a_bound_value_steers_the_plan_where_there_are_samples() {
 #[test]
 fn settings_are_checked_and_take_effect() {
     let app = App::new(SHOP);
-    let set = |key: &str, value: &str| app.open_with(&Options { settings: vec![(key.into(), value.into())], ..Options::default() });
+    let set = |key: &str, value: &str| {
+        app.open_with(&Options { settings: vec![(key.into(), value.into())], ..Options::default() })
+    };
     let join = "SELECT * FROM customers a, customers b WHERE a.email = b.email";
     let session = &mut *set("AUTOMATIC_INDEX", "Off").unwrap();
     assert!(plan(&mut *app.open(), join).raw.contains("AUTOMATIC") && !plan(session, join).raw.contains("AUTOMATIC"));
     assert_eq!(session.settings().unwrap()["automatic_index"], "off");
     assert_eq!(set("case_sensitive_like", "1").unwrap().settings().unwrap()["case_sensitive_like"], "on");
-    for (key, value) in [("journal_mode", "wal"), ("mmap_size", "1"), ("automatic_index", "of"), ("threads", "1; VACUUM")] {
+    for (key, value) in
+        [("journal_mode", "wal"), ("mmap_size", "1"), ("automatic_index", "of"), ("threads", "1; VACUUM")]
+    {
         assert!(matches!(set(key, value), Err(Error::Refused(_))), "{key}");
     }
 }
@@ -134,7 +145,8 @@ fn settings_are_checked_and_take_effect() {
 #[test]
 fn a_timeout_ends_the_statement_and_an_interrupt_the_session() {
     let app = App::new(SHOP);
-    let session = &mut *app.open_with(&Options { timeout: Some(Duration::from_millis(20)), ..Options::default() }).unwrap();
+    let session =
+        &mut *app.open_with(&Options { timeout: Some(Duration::from_millis(20)), ..Options::default() }).unwrap();
     let endless = read(session, ENDLESS);
     assert!(matches!(session.measure(&endless), Err(Error::Timeout(_))));
     assert_eq!(rows(session, "SELECT 1"), 1);

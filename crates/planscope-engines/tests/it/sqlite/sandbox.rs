@@ -37,7 +37,11 @@ fn every_kind_of_index_is_planned_and_sized_as_a_built_one() {
             assert_eq!(plan(hollow.session(), sql), plan(&mut *app.open(), sql), "{sql}");
             let (estimated, built) = (hollow.create_index(&index).unwrap(), clone.create_index(&index).unwrap());
             let planned = plan(hollow.session(), sql);
-            assert!(planned.raw.contains("INDEX new") && planned == plan(clone.session(), sql), "{sql}\n{}", planned.raw);
+            assert!(
+                planned.raw.contains("INDEX new") && planned == plan(clone.session(), sql),
+                "{sql}\n{}",
+                planned.raw
+            );
             let ratio = estimated.bytes.unwrap() as f64 / built.bytes.unwrap() as f64;
             assert!((0.8..1.35).contains(&ratio), "{definition}: {ratio}");
             assert_eq!(built.analyze.is_some(), !statistics.is_empty());

@@ -26,7 +26,8 @@ fn a_sort_shows_in_steps_and_a_count_in_pages() {
 
 #[test]
 fn overflow_pages_are_counted() {
-    let app = App::new(&format!("{SHOP} CREATE TABLE manuals AS SELECT id, zeroblob(41000) AS body FROM orders LIMIT 100"));
+    let app =
+        App::new(&format!("{SHOP} CREATE TABLE manuals AS SELECT id, zeroblob(41000) AS body FROM orders LIMIT 100"));
     let stored: i64 =
         app.connect().query_row("SELECT count(*) FROM dbstat WHERE name = 'manuals'", [], |row| row.get(0)).unwrap();
     let (mut original, mut clone) = (app.open(), app.sandbox(true));
@@ -62,7 +63,10 @@ fn tables_are_described_without_their_names() {
     let keys = ["customers", "gone", "recent", "codes", "pairs"].map(String::from);
     let [customers, recent, codes, pairs] = app.open().describe(&keys).unwrap().try_into().unwrap();
     assert_eq!(customers.definition, "(id INTEGER PRIMARY KEY, email TEXT, tier INT)");
-    assert_eq!((&*customers.indexes[0].definition, customers.indexes[0].unique), ("(email DESC, tier) WHERE tier > 0", true));
+    assert_eq!(
+        (&*customers.indexes[0].definition, customers.indexes[0].unique),
+        ("(email DESC, tier) WHERE tier > 0", true)
+    );
     assert_eq!((customers.rows, codes.rows, pairs.rows), (Some(500), Some(0), Some(0)));
     assert_eq!((recent.kind, &*recent.definition), (RelationKind::View, "SELECT id FROM orders"));
     assert_eq!(codes.indexes[0].definition, "(code)");
