@@ -1,7 +1,11 @@
 //! Opens whatever holds plans: a run file, a plan file, or a folder of plan files.
 
 use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use planscope_core::{Plan, Query, ReadError, Run, read};
 use rayon::prelude::*;
@@ -36,6 +40,9 @@ pub fn open_to_show(path: &Path, platform: Option<&str>) -> Result<Run> {
 }
 
 fn read_file(path: &Path, id: &str, read: impl Fn(&str) -> Result<Vec<Plan>, ReadError>) -> Result<Run> {
+    if let Some(run) = open_large_run(path) {
+        return run;
+    }
     let text = files::read_text(path)?;
     if Run::is_run_file(&text) {
         return Run::from_json(&text).in_file(path);
@@ -46,6 +53,23 @@ fn read_file(path: &Path, id: &str, read: impl Fn(&str) -> Result<Vec<Plan>, Rea
     let plans = read(&text).in_file(path)?;
     let count = plans.len();
     Ok(Run::of_plans(plans.into_iter().enumerate().map(|(at, plan)| (files::numbered(id, at, count), plan))))
+}
+
+/// Leaves a large run's plans in its file. The open file stays as it is even if another run replaces it.
+fn open_large_run(path: &Path) -> Option<Result<Run>> {
+    const LARGE: u64 = 1 << 20;
+    path.metadata().ok().filter(|found| found.is_file() && found.len() > LARGE)?;
+    let file = File::open(path).ok()?;
+    let shared = Mutex::new(file.try_clone().ok()?);
+    let mut lines = BufReader::with_capacity(1 << 16, file);
+    let fetch = move |range: Range<u64>| {
+        let mut bytes = vec![0; (range.end - range.start) as usize];
+        let mut file = shared.lock().unwrap_or_else(PoisonError::into_inner);
+        file.seek(SeekFrom::Start(range.start)).and_then(|_| file.read_exact(&mut bytes))?;
+        drop(file);
+        String::from_utf8(bytes).map_err(io::Error::other)
+    };
+    Run::is_as_written(lines.fill_buf().ok()?).then(|| Run::from_lines(lines, fetch).in_file(path))
 }
 
 /// BenchBox writes `NAME.json` and `NAME.plans.json`. Either finds the other beside it.

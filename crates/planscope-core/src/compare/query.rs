@@ -13,7 +13,8 @@ use crate::run::{RunError, StoredPlan};
 /// Compares a query that one run may lack, or may have failed in. Its plans are built only for as long as this takes.
 pub(super) fn in_runs(facts: Pair<Option<Facts>>, options: &Options) -> Result<QueryComparison, RunError> {
     let queries = facts.map(|facts| facts.map(|facts| facts.query));
-    let plans = queries.map(|query| query.and_then(|query| query.plan.as_ref()).map(StoredPlan::load).transpose());
+    let load = if options.keep_plans == super::KeepPlans::None { StoredPlan::load_tree } else { StoredPlan::load };
+    let plans = queries.map(|query| query.and_then(|query| query.plan.as_ref()).map(load).transpose());
     let plans = Pair { before: plans.before?, after: plans.after? };
     let (mut compared, pairs) = match (verdict::without_plans(queries), plans.as_ref().map(Option::as_deref).both()) {
         (None, Some(plans)) => by_plans(plans, facts.both(), options),

@@ -45,10 +45,10 @@ pub struct Plan {
     /// Whatever else the engine said about the whole statement.
     #[serde(skip_serializing_if = "is_default")]
     pub properties: Properties,
-    /// What the engine printed, without the client's framing.
+    pub root: Node,
+    /// What the engine printed, without the client's framing. It is last, so that a stored plan can be read without it.
     #[serde(skip_serializing_if = "is_default")]
     pub raw: String,
-    pub root: Node,
 }
 
 /// Totals that the engine counted for the whole statement. Each takes the place of the sum over the nodes.

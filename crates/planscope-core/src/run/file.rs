@@ -1,6 +1,8 @@
 //! A run as a JSON file.
 
-use std::io::Write;
+use std::io::{self, BufRead, Write};
+use std::ops::Range;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -44,13 +46,48 @@ impl Run {
     /// Reads a run file. Its plans stay unbuilt until they are loaded.
     pub fn from_json(text: &str) -> Result<Self, RunError> {
         // Our own writer puts the version first, which spares a second pass over the text.
-        if !text.starts_with(&format!("{{\n  \"format_version\": {FORMAT_VERSION},")) {
+        if !Self::is_as_written(text.as_bytes()) {
             let Header { format_version } = serde_json::from_str(text)?;
             if format_version > FORMAT_VERSION {
                 return Err(RunError::TooNew(format_version));
             }
         }
         Ok(serde_json::from_str(text)?)
+    }
+
+    /// Whether a file that begins with `start` is a run file of this version, laid out as planscope writes it.
+    pub fn is_as_written(start: &[u8]) -> bool {
+        start.starts_with(format!("{{\n  \"format_version\": {FORMAT_VERSION},").as_bytes())
+    }
+
+    /// Reads a run file and leaves its plans there, so that memory does not grow with them. When one is loaded,
+    /// `fetch` reads its range of the file's bytes.
+    pub fn from_lines(
+        mut lines: impl BufRead,
+        fetch: impl Fn(Range<u64>) -> io::Result<String> + Send + Sync + 'static,
+    ) -> Result<Self, RunError> {
+        const PLAN: &[u8] = b"      \"plan\": ";
+        let (mut rest, mut ranges, mut position) = (Vec::new(), Vec::new(), 0);
+        loop {
+            let start = rest.len();
+            let length = lines.read_until(b'\n', &mut rest).map_err(serde_json::Error::io)? as u64;
+            if length == 0 {
+                break;
+            }
+            if rest[start..].strip_prefix(PLAN).is_some_and(|json| json.starts_with(b"{") && json.ends_with(b"}\n")) {
+                rest.truncate(start + PLAN.len());
+                rest.extend(format!("{}\n", ranges.len()).bytes());
+                ranges.push(position + PLAN.len() as u64..position + length - 1);
+            }
+            position += length;
+        }
+        let mut run = Self::from_json(&crate::read::decode(&rest))?;
+        let fetch = Arc::new(fetch);
+        for plan in run.queries.iter_mut().filter_map(|query| query.plan.as_mut()) {
+            let fetch = fetch.clone();
+            plan.defer(|number| ranges.get(number).cloned().map(|range| move || fetch(range.clone())));
+        }
+        Ok(run)
     }
 
     pub fn write_json(&self, mut out: impl Write) -> std::io::Result<()> {

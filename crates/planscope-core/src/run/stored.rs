@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
@@ -12,13 +13,15 @@ use crate::read::{self, READER_VERSION, json};
 use crate::{Plan, limits};
 
 /// A plan that was just captured, or one that is still the JSON of a run file.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct StoredPlan(Form);
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 enum Form {
     Built(Box<Plan>),
     Json(Box<RawValue>),
+    /// JSON that was left in its file.
+    Deferred(Arc<dyn Fn() -> std::io::Result<String> + Send + Sync>),
 }
 
 #[derive(Serialize)]
@@ -40,17 +43,48 @@ impl StoredPlan {
         if let Form::Built(plan) = &mut self.0 { Some(plan) } else { None }
     }
 
+    /// Replaces a plan that is only a number, as [`Run::from_lines`](super::Run::from_lines) leaves them.
+    pub(super) fn defer<F>(&mut self, numbered: impl FnOnce(usize) -> Option<F>)
+    where
+        F: Fn() -> std::io::Result<String> + Send + Sync + 'static,
+    {
+        if let Form::Json(json) = &self.0
+            && let Some(fetch) = json.get().parse().ok().and_then(numbered)
+        {
+            self.0 = Form::Deferred(Arc::new(fetch));
+        }
+    }
+
     /// The plan. One that an older reader made is read again from its raw EXPLAIN.
     pub fn load(&self) -> Result<Cow<'_, Plan>, RunError> {
+        self.build(true)
+    }
+
+    /// The plan, perhaps without its raw EXPLAIN, which is most of its bytes.
+    pub fn load_tree(&self) -> Result<Cow<'_, Plan>, RunError> {
+        self.build(false)
+    }
+
+    fn build(&self, with_raw: bool) -> Result<Cow<'_, Plan>, RunError> {
         let text = match &self.0 {
             Form::Built(plan) => return Ok(Cow::Borrowed(plan)),
-            Form::Json(json) => json.get(),
+            Form::Json(json) => Cow::Borrowed(json.get()),
+            Form::Deferred(fetch) => Cow::Owned(fetch().map_err(serde_json::Error::io)?),
         };
-        let plan: Plan = json::deserialize(text)?;
-        // Our own writer puts the version first, which spares a second pass over the text.
-        let current = text.starts_with(&format!("{{\"reader_version\":{READER_VERSION},"))
-            || json::deserialize::<Version>(text)?.reader_version >= READER_VERSION;
-        Ok(Cow::Owned(if current { plan } else { read_again(plan) }))
+        // Our own writer puts the version first and the raw text last, right after the tree.
+        if text.starts_with(&format!("{{\"reader_version\":{READER_VERSION},")) {
+            let tree_end = memchr::memmem::find(text.as_bytes(), b"]},\"raw\":\"").filter(|_| !with_raw);
+            let wanted = tree_end.map_or(Cow::Borrowed(&*text), |end| [&text[..end], "]}}"].concat().into());
+            return Ok(Cow::Owned(json::deserialize(&wanted)?));
+        }
+        let (plan, Version { reader_version }) = (json::deserialize(&text)?, json::deserialize(&text)?);
+        Ok(Cow::Owned(if reader_version < READER_VERSION { read_again(plan) } else { plan }))
+    }
+}
+
+impl std::fmt::Debug for StoredPlan {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.load().fmt(out)
     }
 }
 
@@ -79,6 +113,10 @@ impl Serialize for StoredPlan {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match &self.0 {
             Form::Json(json) => json.serialize(serializer),
+            Form::Deferred(fetch) => {
+                let json = fetch().and_then(|text| Ok(RawValue::from_string(text)?));
+                json.map_err(serde::ser::Error::custom)?.serialize(serializer)
+            }
             Form::Built(plan) => limits::with_deep_stack(|| {
                 serde_json::value::to_raw_value(&Written { reader_version: READER_VERSION, document: plan.document() })
             })

@@ -54,7 +54,7 @@ impl Track {
         let mut numbers = HashMap::new();
         let mut last_planned: Option<(Side, usize)> = None;
         for &(run, side) in sides {
-            let plan = side.query.plan.as_ref().map(|plan| plan.load()).transpose()?;
+            let plan = side.query.plan.as_ref().map(|plan| plan.load_tree()).transpose()?;
             let known = numbers.len();
             let number = plan.as_ref().map(|plan| *numbers.entry(plan.fingerprints().physical).or_insert(known));
             let error = side.query.failure().map(String::from);

@@ -123,6 +123,10 @@ fn on_sessions(
     if options.capture == Capture::Off && options.iterations == 0 {
         return Err(Error::usage("with no iterations and no plans there is nothing to do. Ask for one of them"));
     }
+    if let Some(entry) = workload.entries.iter().find(|entry| options.allow_writes && rolls_back(session, entry)) {
+        let problem = "each write is committed on its own, so nothing would be rolled back";
+        return Err(Error::usage(format!("{}: {problem}. Leave out --allow-writes, or the transaction", entry.id)));
+    }
     let captured = workload.select(&options.capture_only)?.entries.into_iter().map(|entry| entry.id).collect();
     let mut run = Run {
         platform: session.platform().to_owned(),
@@ -149,6 +153,11 @@ fn on_sessions(
         run.stopped = Some(error.to_string());
     }
     Ok(run)
+}
+
+fn rolls_back(session: &dyn Session, entry: &crate::workload::Entry) -> bool {
+    let tokens = engines::sql::tokens(session.platform(), &entry.statement.sql).unwrap_or_default();
+    tokens.first().is_some_and(|first| first.is_any("ROLLBACK ABORT"))
 }
 
 /// For a job to which part of a run is no use.

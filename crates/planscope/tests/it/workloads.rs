@@ -132,3 +132,60 @@ fn ctrl_c_cancels_the_statement_and_keeps_what_was_measured() {
         assert_eq!((&run["stopped"], &run["queries"][0]["result"]["rows"]), (&json!("interrupted"), &json!(1)));
     }
 }
+
+#[test]
+fn writes_that_were_meant_to_be_rolled_back_are_not_committed() {
+    let project = Project::new();
+    rusqlite::Connection::open(project.path("app.db")).unwrap().execute_batch(BOXES).unwrap();
+    project.write("w.sql", "BEGIN; DELETE FROM box; ROLLBACK");
+    let before = project.snapshot(".");
+    project.run(2, "run --db app.db --workload w.sql --allow-writes").says("nothing would be rolled back");
+    assert!(before == project.snapshot("."));
+}
+
+#[test]
+fn a_large_run_reads_as_a_small_one_does() {
+    let project = Project::new();
+    rusqlite::Connection::open(project.path("app.db")).unwrap().execute_batch(BOXES).unwrap();
+    project.write("w.sql", (0..1500).map(|n| format!("SELECT 'é' FROM box WHERE id = {n};")).collect::<String>());
+    project.run(0, "run --db app.db --workload w.sql --iterations 1 -o large.json");
+    assert!(project.read("large.json").len() > 1 << 20);
+    project.write("reformatted.json", project.json("large.json").to_string());
+    let shown = |file| project.run(0, &format!("show-plan --run {file} --query-id w.1500 --json")).stdout;
+    assert_eq!(shown("large.json"), shown("reformatted.json"));
+    assert_eq!(project.run(0, "compare large.json reformatted.json --json").json()["summary"]["unchanged"], 1500);
+    project.write("cut.json", &project.read("large.json").as_bytes()[..(1 << 20) + 100]);
+    project.run(2, "compare large.json cut.json").says("cut.json: the run file is damaged");
+}
+
+#[test]
+fn a_replay_repeats_the_record_and_says_how_the_database_differs() {
+    let project = Project::new();
+    for (file, more) in [("a.db", "CREATE INDEX by_label ON box (label)"), ("b.db", "DELETE FROM box WHERE id > 300")] {
+        rusqlite::Connection::open(project.path(file)).unwrap().execute_batch(&format!("{BOXES}{more}")).unwrap();
+    }
+    project.write("w.sql", "-- param: 'box 7'\nSELECT * FROM box WHERE label = ?; DELETE FROM box");
+    project.run(0, "run --db a.db --workload w.sql --set automatic_index=off --iterations 2 --warmup 0 -o a.json");
+    std::fs::remove_file(project.path("w.sql")).unwrap();
+    project.run(2, "run --replay a.json").says("--db");
+    project.run(0, "run --replay a.json --db b.db -o b.json").says("by_label").says("from 500 to 300");
+    let (first, again) = (project.json("a.json"), project.json("b.json"));
+    assert_eq!((&first["procedure"], &first["settings"]), (&again["procedure"], &again["settings"]));
+    assert_eq!(first["queries"][0]["statement"], again["queries"][0]["statement"]);
+    assert!(again["queries"][1]["not_executed"].is_string());
+}
+
+#[test]
+fn a_replayed_benchmark_keeps_its_seed_and_runs_no_write_from_the_file() {
+    let project = Project::new();
+    project.run(0, "run --benchmark tpch --seed 7 --queries 6 --phases combined --iterations 1 -o a.json");
+    let statements = |file| {
+        let queries = project.json(file)["queries"].as_array().unwrap().clone();
+        queries.iter().map(|query| (query["stream"].clone(), query["statement"].clone())).collect::<Vec<_>>()
+    };
+    project.write("edited.json", project.read("a.json").replace("DELETE FROM", "DELETE FROM region; DELETE FROM"));
+    assert!(statements("edited.json") != statements("a.json"));
+    project.run(0, "run --replay edited.json -o b.json");
+    assert_eq!(statements("a.json"), statements("b.json"));
+    assert_eq!(project.json("b.json")["benchmark"]["seed"], 7);
+}
