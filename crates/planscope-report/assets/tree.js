@@ -61,6 +61,13 @@ function wirePlans(view) {
     for (const node of [concerned.at(-1), concerned[0]]) node?.scrollIntoView({ block: "nearest" });
   }
 
+  // The inspector may lie over the foot of the window.
+  function keepInSight(element) {
+    element.scrollIntoView({ block: "nearest" });
+    const [box, cover] = [element.getBoundingClientRect(), inspector.getBoundingClientRect()];
+    if (!inspector.hidden && box.right > cover.left) scrollBy(0, Math.max(0, box.bottom + 16 - cover.top));
+  }
+
   // The plans are one stop for the Tab key, and the arrow keys move within them.
   function enter(stop) {
     all(plans, '[tabindex="0"]').forEach((each) => (each.tabIndex = -1));
@@ -80,7 +87,7 @@ function wirePlans(view) {
   view.addEventListener("click", ({ target }) => {
     const [note, node] = [target.closest(".note"), target.closest(".node")];
     if (note) selectNote(note.ariaPressed === "true" ? null : note);
-    if (node) (selectNode(node), enter(node));
+    if (node) (selectNode(node), enter(node), keepInSight(node));
     if (target.closest(".close")) selectNode(null);
   });
   view.addEventListener("keydown", (event) => {
@@ -90,7 +97,7 @@ function wirePlans(view) {
       if (next.matches(".node")) selectNode(next);
       enter(next);
       next.focus({ preventScroll: true });
-      next.scrollIntoView({ block: "nearest" });
+      keepInSight(next);
     } else if (event.key === "Escape" && view.querySelector('.selected, .note[aria-pressed="true"]')) {
       event.stopPropagation();
       selectNote(null);

@@ -9,8 +9,8 @@ use planscope_core::{Comparison, Plan, QueryComparison};
 use serde::Serialize;
 use serde_json::ser::{CompactFormatter, Formatter, PrettyFormatter};
 
-use crate::Report;
 use crate::document::is_unprintable;
+use crate::{Report, Style};
 
 /// Levels of JSON that are indented, which covers a plan 30 operators deep. Indenting all would take quadratic space.
 const INDENTED_LEVELS: usize = 64;
@@ -50,8 +50,15 @@ struct ShownWhatIf<'a, T> {
 }
 
 impl<'a> ShownComparison<'a> {
-    fn new(comparison: &'a Comparison) -> Self {
-        let queries = comparison.queries.iter().map(ShownQuery::new).collect();
+    fn new(comparison: &'a Comparison, style: &Style) -> Self {
+        let show = |query| {
+            if style.shows_plans(query) {
+                ShownQuery::new(query)
+            } else {
+                ShownQuery { query, before: None, after: None }
+            }
+        };
+        let queries = comparison.queries.iter().map(show).collect();
         Self { summary: &comparison.summary, warnings: &comparison.warnings, queries }
     }
 }
@@ -73,19 +80,22 @@ impl<'a> ShownQuery<'a> {
     }
 }
 
-pub fn write(report: Report, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(report: Report, style: &Style, out: &mut dyn Write) -> io::Result<()> {
     match report {
         Report::Plan(plan) => value(&ShownPlan::new(None, plan), out),
         Report::Plans(plans) => {
             value(&plans.iter().map(|(id, plan)| ShownPlan::new(Some(id), plan)).collect::<Vec<_>>(), out)
         }
         Report::Run(run) => run.write_json(Printable(out)),
-        Report::Comparison(comparison) => value(&ShownComparison::new(comparison), out),
+        Report::Comparison(comparison) => value(&ShownComparison::new(comparison, style), out),
         Report::WhatIf(whatif, only) => {
             let (method, indexes) = (whatif.method, &whatif.indexes[..]);
             match only {
                 Some(query) => value(&ShownWhatIf { method, indexes, outcome: ShownQuery::new(query) }, out),
-                None => value(&ShownWhatIf { method, indexes, outcome: ShownComparison::new(&whatif.comparison) }, out),
+                None => value(
+                    &ShownWhatIf { method, indexes, outcome: ShownComparison::new(&whatif.comparison, style) },
+                    out,
+                ),
             }
         }
         Report::Advice(advice) => value(advice, out),

@@ -16,6 +16,7 @@ mod words;
 
 use std::io::{self, BufWriter, Write};
 
+use planscope_core::compare::KeepPlans;
 use planscope_core::limits::with_deep_stack;
 use planscope_core::plan::Unit;
 use planscope_core::series::{History, Sweep};
@@ -84,11 +85,21 @@ pub struct Style {
     pub max_depth: Option<usize>,
     /// Which figure of work tables show.
     pub unit: Unit,
+    /// Of the plans that a comparison kept, those to show. A page always draws them all.
+    pub plans: KeepPlans,
 }
 
 impl Default for Style {
     fn default() -> Self {
-        Self { width: 120, colour: false, compact: false, properties: true, max_depth: None, unit: Unit::Total }
+        Self {
+            width: 120,
+            colour: false,
+            compact: false,
+            properties: true,
+            max_depth: None,
+            unit: Unit::Total,
+            plans: KeepPlans::All,
+        }
     }
 }
 
@@ -122,7 +133,7 @@ impl Report<'_> {
 
     fn write_buffered(self, format: Format, style: &Style, out: &mut dyn Write) -> Result<(), Error> {
         let written = match (format, self) {
-            (Format::Json, _) => json::write(self, out),
+            (Format::Json, _) => json::write(self, style, out),
             (Format::Text, _) => text::write(&self.document(format, style)?, style, out),
             (Format::Summary, _) => text::write(&self.summary(style)?, style, out),
             (Format::Markdown, _) => {

@@ -126,11 +126,11 @@ impl<'a> Drawing<'a> {
         usual.filter(|&usual| entry(largest).descendants <= 2 * entry(usual).descendants + 3).or(Some(largest))
     }
 
-    /// The square of the logarithm tells ten rows from a million, and still a million from a hundred million.
+    /// By the cube root, a thousandth of the most rows still shows, and a tenth is clearly less.
     fn edge(&self, at: usize) -> f64 {
         let rows = self.outline.entries[at].rows().unwrap_or_default().max(0.0);
         let (thinnest, thickest) = EDGE_WIDTHS;
-        (thinnest + (thickest - thinnest) * (rows.ln_1p() / self.most_rows.max(1e3).ln_1p()).powi(2)).round()
+        (thinnest + (thickest - thinnest) * (rows / self.most_rows.max(1e3)).cbrt()).round()
     }
 
     fn step(&self, at: usize) -> Step {

@@ -57,6 +57,12 @@ impl<'a> Row<'a> {
         Self { query, measure, bar: measure.map_or(0.0, |measure| (measure.growth() / span).clamp(-1.0, 1.0)) }
     }
 
+    /// The first thing to know about the query, without the figures at its end: the row has its own.
+    fn remark(&self) -> Option<&str> {
+        let remark = verdict::remark(self.query)?;
+        Some(remark.rsplit_once(" (").filter(|(_, figures)| figures.contains('→')).map_or(remark, |(words, _)| words))
+    }
+
     /// The tables that the query reads, by which the filter finds it.
     fn tables(&self) -> String {
         let plans = self.query.detail.iter().flat_map(|detail| detail.plans.after.iter().chain(&detail.plans.before));

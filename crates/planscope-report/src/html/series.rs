@@ -2,10 +2,10 @@
 
 use askama::Template;
 use planscope_core::plan::Unit;
-use planscope_core::series::{History, Level, Point, Sweep, Track};
+use planscope_core::series::{History, Level, Point, Step, Sweep, Track};
 use planscope_core::{QueryComparison, Verdict};
 
-use super::trend::{Stop, Trend};
+use super::trend::{LABEL_CHARS, Stop, Trend};
 use super::{Html, Page, anchor, blocks, packed, query};
 use crate::document::{Block, Line, Tone};
 use crate::views::track::{amount, plan_letter, plan_letters};
@@ -61,7 +61,12 @@ struct Card<'a> {
 type Remark = fn(&Series, &dyn Fn(&Point) -> Option<f64>) -> Option<String>;
 
 pub fn history(history: &History, unit: Unit) -> Page {
-    let label = |run: usize| history.runs[run].name.clone();
+    // Generated names differ only at their end, which an axis has no room for.
+    let label = |run: usize| {
+        let Step { name, started_at, .. } = &history.runs[run];
+        let time = started_at.as_deref().and_then(|time| time.get(5..16)).filter(|_| name.len() > LABEL_CHARS);
+        time.map_or_else(|| name.clone(), |time| time.replace('T', " "))
+    };
     let along_runs = |track| Series::along(track, "run", label, |run| history::when(&history.runs[run]));
     let series: Vec<_> = history.queries.iter().map(along_runs).collect();
     let span = history.runs.first().zip(history.runs.last());

@@ -8,7 +8,7 @@ const HEIGHT: f64 = 120.0;
 
 /// Labels that fit along the bottom, and the characters of each.
 const MOST_LABELS: usize = 6;
-const LABEL_CHARS: usize = 14;
+pub const LABEL_CHARS: usize = 14;
 
 /// One place along the bottom of the chart.
 pub struct Stop {

@@ -126,13 +126,13 @@ fn merged(before: &Half, after: &Half, rows: &[Pair<Option<usize>>], style: &Sty
     let (left, right) = (canvas(before.outline, cells.before), canvas(after.outline, cells.after));
     let (left, right) = Canvas::matched(left, right);
     let mut lines = vec![Line::from(" ".repeat(MARK)).then(&right.header(&title))];
-    for row in rows {
-        if let Some(at) = row.before.filter(|_| !together(row)) {
-            lines.extend(before.lines(&left, at, Mark::Removed.sign(), style));
-        }
-        if let Some(at) = row.after {
-            lines.extend(after.lines(&right, at, if together(row) { Mark::Same } else { Mark::Added }.sign(), style));
-        }
+    // As in a diff, all that went in one place comes before all that came there.
+    for hunk in rows.chunk_by(|a, b| together(a) == together(b)) {
+        let (gone, mark) = if together(&hunk[0]) { (&[][..], Mark::Same) } else { (hunk, Mark::Added) };
+        let gone = gone.iter().filter_map(|row| row.before);
+        lines.extend(gone.flat_map(|at| before.lines(&left, at, Mark::Removed.sign(), style)));
+        lines
+            .extend(hunk.iter().filter_map(|row| row.after).flat_map(|at| after.lines(&right, at, mark.sign(), style)));
     }
     lines
 }

@@ -52,9 +52,9 @@ pub fn document(comparison: &Comparison, style: &Style, on_page: bool) -> Docume
     ];
     let footnotes = Tone::Dim.of(footnotes.into_iter().flatten().collect::<Vec<_>>().join(" "));
     let mut blocks = vec![Block::Table(main), Block::Paragraph(footnotes)];
-    let told = notable.iter().chain(quiet.iter().filter(|query| query.detail.is_some()));
+    let told = notable.iter().chain(quiet.iter().filter(|query| style.shows_plans(query)));
     blocks.extend(told.map(|query| section(query, style)));
-    blocks.push(Block::List(shared_warnings(&quiet)));
+    blocks.push(Block::List(shared_warnings(quiet.iter().copied().filter(|query| !style.shows_plans(query)))));
     if on_page {
         blocks.push(Block::Section(unchanged.into(), vec![Block::Table(table(&quiet, basis, plain))]));
     }
@@ -129,13 +129,15 @@ fn table(queries: &[&QueryComparison], basis: Option<Basis>, layout: Layout) -> 
 
 fn section(query: &QueryComparison, style: &Style) -> Block {
     let title = Line::dotted([verdict::signed_outcome(query), verdict::context(query)]);
-    Block::Section(title, vec![Block::List(verdict::notes(query, TOLD_CHANGES)), trees(query, &style.indented())])
+    let mut blocks = vec![Block::List(verdict::notes(query, TOLD_CHANGES))];
+    blocks.extend(style.shows_plans(query).then(|| trees(query, &style.indented())));
+    Block::Section(title, blocks)
 }
 
 /// Each warning about unchanged queries once, however many of them it concerns.
-fn shared_warnings(quiet: &[&QueryComparison]) -> Vec<Item> {
+fn shared_warnings<'a>(quiet: impl Iterator<Item = &'a QueryComparison>) -> Vec<Item> {
     let mut concerned: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    for query in quiet.iter().filter(|query| query.detail.is_none()) {
+    for query in quiet {
         query.warnings.iter().for_each(|warning| concerned.entry(warning).or_default().push(&query.id));
     }
     let item =

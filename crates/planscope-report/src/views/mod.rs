@@ -11,10 +11,19 @@ pub mod sweep;
 pub mod track;
 pub mod whatif;
 
+use planscope_core::compare::KeepPlans;
+use planscope_core::{QueryComparison, Verdict};
+
 use crate::Style;
 use crate::text::SECTION_INDENT;
 
 impl Style {
+    /// Whether a comparison shows this query's plans.
+    pub(crate) fn shows_plans(&self, query: &QueryComparison) -> bool {
+        let is_changed = query.verdict != Verdict::Unchanged;
+        query.detail.is_some() && (self.plans == KeepPlans::All || self.plans == KeepPlans::Changed && is_changed)
+    }
+
     /// The style for what is drawn inside a section.
     fn indented(&self) -> Self {
         Self { width: self.width.saturating_sub(SECTION_INDENT), ..self.clone() }

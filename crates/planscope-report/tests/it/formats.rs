@@ -1,12 +1,14 @@
 //! Every format but the pages, which a browser tests.
 
 use insta::assert_snapshot;
+use planscope_core::compare::KeepPlans;
 use planscope_core::limits::with_deep_stack;
+use planscope_core::plan::Unit;
 use planscope_core::{Plan, Query};
 use planscope_report::{Error, Format, Report, Style};
 use serde_json::Value;
 
-use crate::samples::{self, HOSTILE, raw, shown, uncoloured};
+use crate::samples::{self, HOSTILE, shown, styled};
 
 const FOR_ALL: [Format; 5] = [Format::Text, Format::Summary, Format::Json, Format::Markdown, Format::Html];
 const FOR_CI: [Format; 4] = [Format::Csv, Format::Junit, Format::Sarif, Format::Github];
@@ -29,13 +31,41 @@ fn a_plan_reads_well() {
 #[test]
 fn the_style_trims_a_tree() {
     let plan = samples::before();
-    let tree = |style: Style| uncoloured(&raw(Report::Plan(&plan), Format::Text, &style));
+    let tree = |style: Style| styled(Report::Plan(&plan), Format::Text, &style);
     let operators = |text: String| text.lines().skip_while(|line| !line.starts_with("Sort")).count();
     assert!(tree(Style::default()).contains("customer_id = 42"));
     assert!(!tree(Style { properties: false, ..Style::default() }).contains("customer_id = 42"));
     assert_eq!(operators(tree(Style { compact: true, width: 60, ..Style::default() })), plan.nodes().count());
     let shallow = tree(Style { max_depth: Some(2), ..Style::default() });
     assert!(shallow.contains("6 more operators beneath") && !shallow.contains("orders"), "{shallow}");
+}
+
+#[test]
+fn colour_adds_nothing_but_colour() {
+    let comparison = samples::comparison(1);
+    let text = |colour| styled(Report::Comparison(&comparison), Format::Text, &Style { colour, ..Style::default() });
+    assert!(text(true).contains("\u{1b}[31m▲ regressed"));
+    let without = |text: String, code| text.replace(&format!("\u{1b}[{code}m"), "");
+    assert_eq!([0, 1, 2, 31, 32, 33, 35, 36].into_iter().fold(text(true), without), text(false));
+}
+
+#[test]
+fn plans_that_were_kept_for_a_page_stay_out_of_the_other_formats() {
+    let comparison = samples::comparison(1);
+    for format in [Format::Text, Format::Json, Format::Markdown] {
+        let trees = |plans| styled(Report::Comparison(&comparison), format, &Style { plans, ..Style::default() });
+        let [none, changed, all] =
+            [KeepPlans::None, KeepPlans::Changed, KeepPlans::All].map(|plans| trees(plans).matches("regions").count());
+        assert!(none == 0 && changed > 0 && all > changed, "{format}: {none}, {changed}, {all}");
+    }
+}
+
+#[test]
+fn the_table_shows_the_unit_that_was_asked_for() {
+    let style = Style { unit: Unit::Pages, ..Style::default() };
+    let text = styled(Report::Comparison(&samples::comparison(0)), Format::Text, &style);
+    let row: Vec<_> = text.lines().find(|line| line.starts_with("orders")).unwrap().split_whitespace().collect();
+    assert!(text.contains("Pages before") && row[3..5] == ["13", "1,543"], "{text}");
 }
 
 #[test]
@@ -155,7 +185,7 @@ fn output_grows_no_faster_than_a_deep_plan() {
         let (old, new) = (samples::deep(levels, "old"), samples::deep(levels, "new"));
         let comparison = samples::compared(vec![samples::query("q", old)], vec![samples::query("q", new.clone())]);
         let reports = [Report::Plan(&new), Report::Query(&comparison.queries[0])];
-        reports.map(|report| FOR_ALL.map(|format| raw(report, format, &Style::default()).len())).concat()
+        reports.map(|report| FOR_ALL.map(|format| styled(report, format, &Style::default()).len())).concat()
     };
     for (half, whole) in with_deep_stack(|| sizes(500).into_iter().zip(sizes(1000))) {
         assert!(whole < half * 22 / 10, "{half} bytes became {whole}");

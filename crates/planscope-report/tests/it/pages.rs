@@ -1,5 +1,8 @@
 //! The HTML reports, used as a reader would.
 
+use planscope_core::compare::{KeepPlans, Options};
+use planscope_core::series::{History, Sweep};
+use planscope_core::whatif::{Action, IndexFacts, Method, TriedIndex, WhatIf};
 use planscope_core::{Query, Statement};
 use planscope_report::{Format, Report};
 
@@ -140,6 +143,40 @@ fn a_plan_alone_shows_its_findings_and_survives_any_depth() {
     browser.open(&page(Report::Plans(&[("one".into(), samples::before()), ("two".into(), samples::after())])), "");
     browser.click("tr:last-child td a");
     browser.until("shown('.note').length");
+}
+
+#[test]
+fn a_history_and_a_sweep_mark_each_plan_change_and_lead_to_it() {
+    let Some(mut browser) = Browser::start() else { return };
+    let options = Options { keep_plans: KeepPlans::All, ..Options::default() };
+    let runs = samples::three_runs(samples::hostile).into_iter().map(|run| (samples::HOSTILE.to_owned(), run));
+    browser.open(&page(Report::History(&History::new(runs.collect(), &options).unwrap())), "");
+    assert_eq!(browser.texts("figcaption b"), ["Time by run", "Work by run"]);
+    assert_eq!(browser.texts(".new-plan"), ["plan B", "plan A", "plan B", "plan A"]);
+    assert_eq!(browser.eval("document.querySelectorAll('img, script').length"), 1);
+    browser.click(".new-plan text");
+    browser.until("shown('h1.regressed').length && shown('.node.changed').length == 2");
+
+    let runs = samples::three_runs(|plan| samples::query("orders", plan));
+    let levels = [("on", &runs[0]), ("off", &runs[1])].map(|(value, run)| (Some(value.into()), vec![run.clone(); 2]));
+    browser.open(&page(Report::Sweep(&Sweep::new(Some("indexes".into()), &levels, &options).unwrap())), "");
+    assert_eq!(browser.texts("figcaption b"), ["Time by indexes", "Pages by indexes"]);
+    assert_eq!(browser.texts(".trend:last-child circle"), ["on: 13", "on: 13", "off: 1,543", "off: 1,543"]);
+    browser.click(".events a");
+    browser.until("shown('.context')[0].textContent.startsWith('at indexes = off')");
+}
+
+#[test]
+fn a_what_if_says_what_was_tried() {
+    let Some(mut browser) = Browser::start() else { return };
+    let index = IndexFacts { name: "by_customer".into(), ..IndexFacts::default() };
+    let indexes = vec![TriedIndex { action: Action::Created, index, used_by: vec!["search".into()], existing: None }];
+    let whatif = WhatIf { method: Method::Clone, indexes, comparison: samples::comparison(0) };
+    for (only, selector) in [(None, "td a"), (whatif.comparison.queries.last(), ".node")] {
+        browser.open(&page(Report::WhatIf(&whatif, only)), "");
+        assert!(browser.texts(".premise")[0].contains("by_customer · would be used by"));
+        assert!(!browser.texts(selector).is_empty());
+    }
 }
 
 #[test]

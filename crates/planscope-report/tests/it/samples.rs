@@ -96,19 +96,15 @@ pub fn deep(levels: usize, last_table: &str) -> Plan {
     Plan::new("postgresql", (1..levels).fold(scan(last_table.into()), join))
 }
 
-pub fn raw(report: Report, format: Format, style: &Style) -> String {
-    let mut out = Vec::new();
-    report.write(format, style, &mut out).unwrap();
-    String::from_utf8(out).unwrap()
+pub fn styled(report: Report, format: Format, style: &Style) -> String {
+    report.to_text(format, style).unwrap()
 }
 
-/// The report without its colours.
 pub fn shown(report: Report, format: Format, width: usize) -> String {
-    uncoloured(&raw(report, format, &Style { width, ..Style::default() }))
+    styled(report, format, &Style { width, ..Style::default() })
 }
 
-/// Removes colours, and no other escape sequence.
-pub fn uncoloured(text: &str) -> String {
-    let codes = ["0", "1", "2", "31", "32", "33", "35", "36"];
-    codes.iter().fold(text.to_owned(), |text, code| text.replace(&format!("\u{1b}[{code}m"), ""))
+/// Three runs of one query, which loses its index in the second and has it back in the third.
+pub fn three_runs(query: fn(Plan) -> Query) -> Vec<Run> {
+    [before(), after(), before()].map(|plan| run(vec![query(plan)])).into()
 }

@@ -33,7 +33,7 @@ impl Args {
         let mut gate = Gate::open(config, &self.gate.connection.options())?;
         let keep_plans = self.output.plans_to_keep(self.include_plans);
         let comparison = terminal::with_progress(|progress| gate.check(&self.gate.ids, keep_plans, progress))?;
-        self.output.write(Report::Comparison(&comparison))?;
+        self.output.write_comparison(Report::Comparison(&comparison), self.include_plans)?;
         let failed = comparison.summary.failing > 0;
         if comparison.queries.iter().any(|query| query.fails_gate && query.verdict == Verdict::Regressed) {
             terminal::note("If a regression is the price of a wanted change, record it with `planscope accept ID`.");

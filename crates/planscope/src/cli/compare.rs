@@ -52,10 +52,11 @@ impl Args {
         if let Some(threshold) = self.plan_threshold {
             comparison = compare::less_similar_than(threshold, comparison);
         }
-        self.output.write(match (&self.query_id, &comparison) {
+        let report = match (&self.query_id, &comparison) {
             (Some(_), Comparison { queries, .. }) if queries.len() == 1 => Report::Query(&queries[0]),
             _ => Report::Comparison(&comparison),
-        })?;
+        };
+        self.output.write_comparison(report, self.include_plans || self.query_id.is_some())?;
         Ok(Status::of_gate(comparison.summary.failing > 0))
     }
 }

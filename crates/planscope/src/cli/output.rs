@@ -67,7 +67,13 @@ impl OutputArgs {
     }
 
     pub fn write(&self, report: Report) -> Result<()> {
+        self.write_comparison(report, true)
+    }
+
+    /// Plans that were kept only for a page stay out of the other formats.
+    pub fn write_comparison(&self, report: Report, include_plans: bool) -> Result<()> {
         let style = Style {
+            plans: if include_plans { KeepPlans::Changed } else { KeepPlans::None },
             compact: self.compact,
             properties: !self.no_properties,
             max_depth: self.max_depth,

@@ -8,25 +8,25 @@ use serde_json::{Value, json};
 use crate::support::{Project, repository};
 
 const SCHEMA: &str = "
-    CREATE TABLE zqpatients (zqid INTEGER PRIMARY KEY, zqemail TEXT DEFAULT 'xjdefault', \"zq Ward\" INTEGER);
-    INSERT INTO zqpatients WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 5000)
-        SELECT i, 'xjuser' || i, i % 50 FROM n;
-    CREATE INDEX zqby_email ON zqpatients (zqemail);
-    CREATE VIEW zqview AS SELECT * FROM zqpatients WHERE zqemail <> 'xjhidden';
+    CREATE TABLE zqzqpatients (zqzqid INTEGER PRIMARY KEY, zqzqemail TEXT DEFAULT 'xjxjdefault', \"zqzq Ward\" INTEGER);
+    INSERT INTO zqzqpatients WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 5000)
+        SELECT i, 'xjxjuser' || i, i % 50 FROM n;
+    CREATE INDEX zqzqby_email ON zqzqpatients (zqzqemail);
+    CREATE VIEW zqzqview AS SELECT * FROM zqzqpatients WHERE zqzqemail <> 'xjxjhidden';
     ANALYZE;";
 
 const WORKLOAD: &str = "
-    -- name: zqlookup
-    SELECT * FROM zqpatients WHERE zqemail = 'xjuser7';
-    -- name: zqward
-    SELECT zqalias.zqid /* xjcomment */ FROM zqview zqalias -- xjo'clock
-    WHERE \"zq Ward\" = 7 AND zqid <> 918273645 AND zqemail NOT LIKE '%xjit''s%' ORDER BY zqemail LIMIT 564738291;
-    -- name: zqcte
-    WITH zqrecent AS MATERIALIZED (SELECT zqid FROM zqpatients WHERE zqemail IN ('xja', 'xjb')) SELECT count(*) FROM zqrecent;
-    -- name: zqbroken
-    SELECT zqmissing FROM zqpatients WHERE zqemail = 'xjerror';";
+    -- name: zqzqlookup
+    SELECT * FROM zqzqpatients WHERE zqzqemail = 'xjxjuser7';
+    -- name: zqzqward
+    SELECT zqzqalias.zqzqid /* xjxjcomment */ FROM zqzqview zqzqalias -- xjxjo'clock
+    WHERE \"zqzq Ward\" = 7 AND zqzqid <> 918273645 AND zqzqemail NOT LIKE '%xjxjit''s%' ORDER BY zqzqemail LIMIT 564738291;
+    -- name: zqzqcte
+    WITH zqzqrecent AS MATERIALIZED (SELECT zqzqid FROM zqzqpatients WHERE zqzqemail IN ('xjxja', 'xjxjb')) SELECT count(*) FROM zqzqrecent;
+    -- name: zqzqbroken
+    SELECT zqzqmissing FROM zqzqpatients WHERE zqzqemail = 'xjxjerror';";
 
-const LITERALS: [&str; 3] = ["xj", "918273645", "564738291"];
+const LITERALS: [&str; 3] = ["xjxj", "918273645", "564738291"];
 
 /// The verdict, change kinds and cause kinds of each query, whatever it is called.
 fn judgements(comparison: &Value) -> BTreeSet<String> {
@@ -40,12 +40,12 @@ fn judgements(comparison: &Value) -> BTreeSet<String> {
 fn a_run_loses_its_secrets_and_keeps_its_verdicts() {
     let project = Project::new();
     for database in project.databases() {
-        let run = |file: &str| project.run(2, &format!("run --db {} --workload zq.sql -o {file}", database.location));
+        let run = |file: &str| project.run(2, &format!("run --db {} --workload zqzq.sql -o {file}", database.location));
         database.execute(SCHEMA);
-        project.write("zq.sql", WORKLOAD);
+        project.write("zqzq.sql", WORKLOAD);
         run("before.json");
-        database.execute("DROP INDEX zqby_email");
-        project.write("zq.sql", WORKLOAD.replace("= 7", "> 7"));
+        database.execute("DROP INDEX zqzqby_email");
+        project.write("zqzq.sql", WORKLOAD.replace("= 7", "> 7"));
         run("after.json");
         let compare = |files: &str| {
             let output = project.command(&format!("compare {files} --json")).output().unwrap();
@@ -54,7 +54,7 @@ fn a_run_loses_its_secrets_and_keeps_its_verdicts() {
         let expected = compare("before.json after.json");
         assert!(expected.iter().any(|judgement| judgement.contains("\"query\"")), "{expected:?}");
 
-        for (flag, planted) in [("", &LITERALS[..]), ("--names", &[&LITERALS[..], &["zq"]].concat())] {
+        for (flag, planted) in [("", &LITERALS[..]), ("--names", &[&LITERALS[..], &["zqzq"]].concat())] {
             for side in ["before", "after"] {
                 project.run(0, &format!("redact {side}.json {flag} --key test -o shared-{side}.json"));
                 let (original, shared) =
@@ -64,7 +64,7 @@ fn a_run_loses_its_secrets_and_keeps_its_verdicts() {
                     let leaks: Vec<_> = words(&shared).into_iter().filter(|word| word.starts_with(secret)).collect();
                     assert!(leaks.is_empty(), "{} {flag}: {leaks:?}", database.platform);
                 }
-                assert_eq!(words(&shared).contains("zqpatients"), flag.is_empty());
+                assert_eq!(words(&shared).contains("zqzqpatients"), flag.is_empty());
             }
             assert_eq!(compare("shared-before.json shared-after.json"), expected, "{} {flag}", database.platform);
         }
@@ -86,25 +86,28 @@ fn redacted(run: &Run, names: bool) -> (Run, Value) {
 #[test]
 fn each_platforms_way_to_write_a_value_is_hidden() {
     for (platform, sql) in [
-        ("postgresql", r"SELECT $$xja$$, $t$xjb$t$, E'xj\'c xjd', U&'xje', X'918273', B'101101', 918273.5e3, 0x918273"),
-        ("mysql", "SELECT \"xja\", 'xjb\\' xjc', 0x918273, N'xjd' # xje"),
-        ("sqlite", "SELECT a FROM t WHERE b = \"xja\" AND c = x'918273' AND d = 0x918273"),
-        ("bigquery", "SELECT r'xja', '''xjb' xjc''', b\"xjd\""),
-        ("duckdb", "SELECT 'xja xjb"),
+        (
+            "postgresql",
+            r"SELECT $$xjxja$$, $t$xjxjb$t$, E'xjxj\'c xjxjd', U&'xjxje', X'918273', B'101101', 918273.5e3, 0x918273",
+        ),
+        ("mysql", "SELECT \"xjxja\", 'xjxjb\\' xjxjc', 0x918273, N'xjxjd' # xjxje"),
+        ("sqlite", "SELECT a FROM t WHERE b = \"xjxja\" AND c = x'918273' AND d = 0x918273"),
+        ("bigquery", "SELECT r'xjxja', '''xjxjb' xjxjc''', b\"xjxjd\""),
+        ("duckdb", "SELECT 'xjxja xjxjb"),
     ] {
         let query = planscope::Query { statement: planscope::Statement::new(sql), ..Default::default() };
         let run = Run { platform: platform.into(), queries: vec![query], ..Run::default() };
         let shared = redacted(&run, false).0.queries.remove(0).statement.sql;
-        assert!(!["xj", "918273", "101101"].iter().any(|secret| shared.contains(secret)), "{platform}: {shared}");
+        assert!(!["xjxj", "918273", "101101"].iter().any(|secret| shared.contains(secret)), "{platform}: {shared}");
     }
 }
 
 #[test]
 fn a_value_that_spark_printed_without_quotes_is_hidden() {
-    let plan = "== Physical Plan ==\n*(1) Filter (isnotnull(a#1) AND NOT (a#1 = xja#12, (xjb] -> xjc xjd))\n\
+    let plan = "== Physical Plan ==\n*(1) Filter (isnotnull(a#1) AND NOT (a#1 = xjxja#12, (xjxjb] -> xjxjc xjxjd))\n\
                 +- FileScan parquet default.t[a#1] Batched: true";
     let run = Run::of_plans([("query".into(), planscope::read::plan(plan, None).unwrap())]);
-    assert_eq!(words(&redacted(&run, false).1).iter().find(|word| word.starts_with("xj")), None);
+    assert_eq!(words(&redacted(&run, false).1).iter().find(|word| word.starts_with("xjxj")), None);
 }
 
 #[test]
