@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use planscope_core::compare;
+use planscope_core::expr::unquote;
 use planscope_core::plan::Access;
 use planscope_core::run::{Index, Relation};
 pub use planscope_core::whatif::{Action, IndexFacts, Method, TriedIndex, WhatIf};
 use planscope_core::{Node, Plan, Run};
 use planscope_engines::sandbox::{CreateIndex, IndexShape, Needs, NewIndex, Sandbox};
-use planscope_engines::{Session, sql};
+use planscope_engines::{self as engines, Session, sql};
 
 use crate::run::{self, Capture, Progress};
 use crate::{Error, Result, Workload};
@@ -68,9 +69,9 @@ pub fn whatif(
     let Trial { relations, tried, .. } = trial;
     let after = Run { relations, ..capture(&mut *sandbox, workload, &procedure, progress)? };
 
-    let with_users = |(tried, parts): (TriedIndex, Vec<String>)| {
+    let with_users = |(tried, names): (TriedIndex, NewIndex)| {
         let run = if tried.action == Action::Dropped { &before } else { &after };
-        Ok(TriedIndex { used_by: users(run, &tried.index, &parts)?, ..tried })
+        Ok(TriedIndex { used_by: users(run, &names, &tried.index.table)?, ..tried })
     };
     let indexes = tried.into_iter().map(with_users).collect::<Result<_>>()?;
 
@@ -100,63 +101,67 @@ fn capture(
     }
 }
 
-/// The changes so far, each with the names of its parts, and the tables as they would then be.
+/// The changes so far, each with the names that plans print for it, and the tables as they would then be.
 struct Trial<'a> {
     platform: &'static str,
     sandbox: &'a mut dyn Sandbox,
     relations: Vec<Relation>,
-    tried: Vec<(TriedIndex, Vec<String>)>,
+    tried: Vec<(TriedIndex, NewIndex)>,
 }
 
 impl Trial<'_> {
     fn drop(&mut self, written: &str) -> Result<()> {
-        let bare = planscope_core::expr::unquote(written);
+        let bare = unquote(written);
         let known = || self.relations.iter().flat_map(|table| table.indexes.iter().map(move |index| (table, index)));
         let found = known().find(|(_, index)| index.name == bare);
-        let found = found.or_else(|| known().find(|(_, index)| index.name.eq_ignore_ascii_case(&bare)));
-        let (table, name) =
-            found.map_or((String::new(), bare.to_string()), |(table, index)| (table.name.clone(), index.name.clone()));
+        let (table, dropped) = match found.or_else(|| known().find(|(_, index)| index.name.eq_ignore_ascii_case(&bare)))
+        {
+            Some((table, index)) => (table.name.clone(), with_parts(index, table, &self.relations)),
+            None => (String::new(), NewIndex { name: bare.into(), ..NewIndex::default() }),
+        };
+        let name = dropped.name.clone();
         self.sandbox.drop_index(&name).map_err(|error| match error {
-            planscope_engines::Error::Statement(_) if table.is_empty() => {
-                Error::unknown("index", &name, known().map(|(_, index)| index.name.as_str()))
+            engines::Error::Statement(_) if table.is_empty() && known().next().is_some() => {
+                Error::unknown("index to drop called", &name, known().map(|(_, index)| index.name.as_str()))
             }
             other => other.into(),
         })?;
         self.relations.iter_mut().for_each(|table| table.indexes.retain(|index| index.name != name));
         let index =
             IndexFacts { sql: format!("DROP INDEX {}", sql::identifier(&name)), name, table, ..IndexFacts::default() };
-        self.tried
-            .push((TriedIndex { action: Action::Dropped, index, used_by: Vec::new(), existing: None }, Vec::new()));
+        self.tried.push((TriedIndex { action: Action::Dropped, index, used_by: Vec::new(), existing: None }, dropped));
         Ok(())
     }
 
     fn create(&mut self, statement: &CreateIndex, key: &str) -> Result<()> {
-        let table = self.relations.iter_mut().find(|table| table.key() == key);
-        let table = table.ok_or_else(|| Error::usage(format!("{key} cannot have an index. Name a table")))?;
-        let mut serving = shapes(self.platform, table).filter(|(_, shape)| shape.serves(&statement.shape)).peekable();
-        let existing = serving.peek().map(|(index, _)| index.name.clone());
+        let at = self.relations.iter().position(|table| table.key() == key);
+        let at = at.ok_or_else(|| Error::usage(format!("{key} cannot have an index. Name a table")))?;
+        let table = &self.relations[at];
+        let serving: Vec<_> =
+            shapes(self.platform, table).filter(|(_, shape)| shape.serves(&statement.shape)).collect();
         let same =
-            serving.find(|(index, shape)| shape.is_same_as(&statement.shape) && index.unique >= statement.unique);
-        let same = same.map(|(index, _)| index.name.clone());
-        drop(serving);
-        let (action, existing, new) = match same {
-            Some(name) => (Action::AlreadyExists, Some(name.clone()), NewIndex { name, ..NewIndex::default() }),
+            serving.iter().find(|(index, shape)| statement.shape.serves(shape) && index.unique >= statement.unique);
+        let existing = same.or(serving.first()).map(|(index, _)| index.name.clone());
+        let (action, new) = match same {
+            Some((index, _)) => (Action::AlreadyExists, with_parts(index, table, &self.relations)),
             None => {
-                let new = self.sandbox.create_index(statement).map_err(|error| match error {
-                    planscope_engines::Error::Statement(cause) => {
-                        Error::usage(format!("`{}`: {cause}", statement.sql()))
-                    }
-                    other => other.into(),
-                })?;
-                let definition = statement.definition.clone();
-                table.indexes.push(Index { name: new.name.clone(), definition, unique: statement.unique });
-                (Action::Created, existing, new)
+                (Action::Created, self.sandbox.create_index(statement).map_err(|error| rejected(statement, error))?)
             }
         };
         let index = facts(statement, &table.name, &new);
-        self.tried.push((TriedIndex { action, index, used_by: Vec::new(), existing }, new.parts));
+        if action == Action::Created {
+            let (name, definition) = (new.name.clone(), statement.definition.clone());
+            self.relations[at].indexes.push(Index { name, definition, unique: statement.unique });
+        }
+        self.tried.push((TriedIndex { action, index, used_by: Vec::new(), existing }, new));
         Ok(())
     }
+}
+
+fn rejected(statement: &CreateIndex, error: engines::Error) -> Error {
+    let engines::Error::Statement(cause) = error else { return error.into() };
+    let step = if cause.contains("already") { ". Choose another name, or add --drop-index" } else { "" };
+    Error::usage(format!("`{}`: {cause}{step}", statement.sql()))
 }
 
 pub(crate) fn facts(statement: &CreateIndex, table: &str, new: &NewIndex) -> IndexFacts {
@@ -168,26 +173,27 @@ pub(crate) fn shapes<'a>(platform: &'a str, table: &'a Relation) -> impl Iterato
     table.indexes.iter().filter_map(move |index| Some((index, IndexShape::parse(platform, &index.definition)?)))
 }
 
-/// Whether `plan` reads the index, or one of its `parts`.
-pub(crate) fn uses(plan: &Plan, index: &IndexFacts, parts: &[String]) -> bool {
-    let reads = |node: &Node| match &node.index {
-        Some(name) => *name == index.name || parts.contains(name),
-        // DuckDB does not say which index it searches.
-        None => {
-            plan.platform == "duckdb"
-                && node.access == Some(Access::Search)
-                && node.table.as_ref() == Some(&index.table)
-        }
-    };
-    plan.nodes().any(reads)
+/// Whether `plan` reads the index, or one of its parts.
+pub(crate) fn uses(plan: &Plan, index: &NewIndex) -> bool {
+    plan.nodes().filter_map(|node| node.index.as_ref()).any(|name| *name == index.name || index.parts.contains(name))
 }
 
-fn users(run: &Run, index: &IndexFacts, parts: &[String]) -> Result<Vec<String>> {
+fn users(run: &Run, index: &NewIndex, table: &str) -> Result<Vec<String>> {
+    // DuckDB does not say which index it searches.
+    let searches = |node: &Node| node.access == Some(Access::Search) && node.table.as_deref() == Some(table);
     let mut users = Vec::new();
     for (id, plan) in run.queries.iter().filter_map(|query| Some((&query.id, query.plan.as_ref()?))) {
-        if uses(&*plan.load()?, index, parts) {
+        let plan = plan.load()?;
+        if uses(&plan, index) || run.platform == "duckdb" && plan.nodes().any(searches) {
             users.push(id.clone());
         }
     }
     Ok(users)
+}
+
+/// An index that the database has, with the indexes of its table's partitions that are defined alike.
+pub(crate) fn with_parts(index: &Index, table: &Relation, relations: &[Relation]) -> NewIndex {
+    let partitions = relations.iter().filter(|partition| partition.partition_of.as_ref() == Some(&table.name));
+    let parts = partitions.flat_map(|partition| &partition.indexes).filter(|part| part.definition == index.definition);
+    NewIndex { name: index.name.clone(), parts: parts.map(|part| part.name.clone()).collect(), ..NewIndex::default() }
 }

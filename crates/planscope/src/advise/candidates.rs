@@ -15,7 +15,7 @@ const MOST_COLUMNS: usize = 7;
 /// Columns of one kind that are combined for one table in one query, which bounds the candidates of generated SQL.
 const MOST_COMBINED: usize = 4;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Candidate {
     /// The table's key.
     pub table: String,

@@ -10,7 +10,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use planscope_core::run::{Relation, RelationKind};
 pub use planscope_core::whatif::{Advice, AdvisedIndex, Helped, SpareIndex};
-use planscope_engines::sandbox::{IndexShape, Needs};
+use planscope_engines::sandbox::Needs;
 use planscope_engines::sql::identifier;
 use planscope_engines::{self as engines, Effect, Session};
 
@@ -18,8 +18,8 @@ use crate::run::Progress;
 use crate::whatif::shapes;
 use crate::{Error, Result, Workload};
 use candidates::{Candidate, Candidates};
-use queries::{Meter, Query};
-use search::{Chosen, Search};
+use queries::{Meter, Query, survivable};
+use search::Search;
 use usage::Table;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -52,19 +52,12 @@ pub fn advise(
     let Baseline { queries, relations, mut warnings } = Baseline::take(&mut meter, workload, progress)?;
     let candidates = candidates_for(platform, &mut meter, &queries, &relations)?;
 
-    let existing: HashMap<_, Vec<_>> = relations
-        .iter()
-        .map(|table| (table.key(), shapes(platform, table).map(|(_, shape)| shape).collect()))
-        .collect();
-    let is_open = |candidate: &Candidate, chosen: &[Chosen]| {
-        let chosen = chosen.iter().map(|chosen| &chosen.candidate).filter(|chosen| chosen.table == candidate.table);
-        let present = existing.get(&candidate.table).into_iter().flatten().chain(chosen.map(|it| &it.index.shape));
-        let is_served = |shape: &IndexShape| present.clone().any(|present| present.serves(shape));
-        !is_served(&candidate.index.shape) && candidate.core.as_ref().is_none_or(is_served)
-    };
+    let existing =
+        relations.iter().flat_map(|table| shapes(platform, table).map(|(_, shape)| (table.key(), shape))).collect();
     let most_indexes = options.max_indexes.unwrap_or(usize::MAX);
-    let mut search = Search { meter, queries, chosen: Vec::new(), most_indexes, refusals: Vec::new(), progress };
-    let tried = search.run(&candidates, is_open)?;
+    let mut search =
+        Search { meter, queries, chosen: Vec::new(), existing, most_indexes, refusals: Vec::new(), progress };
+    let tried = search.run(&candidates)?;
     if let Some((name, error)) = search.refusals.first() {
         warnings.push(format!(
             "{} of {tried} candidates could not be tried, such as {name}: {error}",
@@ -124,13 +117,9 @@ fn candidates_for(
     for relation in relations.iter().filter(|it| it.kind == RelationKind::Table && it.partition_of.is_none()) {
         let sql_name =
             relation.schema.iter().chain([&relation.name]).map(|part| identifier(part)).collect::<Vec<_>>().join(".");
-        match meter.sandbox.table(&sql_name) {
-            Ok(table) => {
-                tables.push(Table { key: table.key, name: relation.name.clone(), sql_name, columns: table.columns })
-            }
-            Err(error) if error.ends_session() => return Err(error.into()),
-            // A virtual or foreign table can have no index.
-            Err(_) => {}
+        // A virtual or foreign table can have no index.
+        if let Some(table) = survivable(meter.sandbox.table(&sql_name))? {
+            tables.push(Table { key: table.key, name: relation.name.clone(), sql_name, columns: table.columns });
         }
     }
     let names = relations.iter().flat_map(|table| &table.indexes).map(|index| index.name.to_lowercase()).collect();

@@ -134,7 +134,7 @@ impl Meter {
 }
 
 /// None for an error that leaves the session usable.
-fn survivable<T>(result: Result<T>) -> Result<Option<T>> {
+pub fn survivable<T>(result: Result<T>) -> Result<Option<T>> {
     match result {
         Err(error) if error.ends_session() => Err(error),
         result => Ok(result.ok()),

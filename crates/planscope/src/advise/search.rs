@@ -1,16 +1,19 @@
 //! Picks indexes greedily, proving each in the sandbox, and then takes back those that later ones made needless.
 
-use planscope_engines::sandbox::NewIndex;
+use std::collections::HashSet;
+
+use planscope_engines::sandbox::{IndexShape, NewIndex};
 use planscope_engines::{Error, Result};
 
 use super::candidates::Candidate;
-use super::queries::{Meter, Query, State};
+use super::queries::{Meter, Query, State, survivable};
 use crate::run::Progress;
+use crate::whatif::uses;
 
 /// The share of the workload's remaining total that earns an index, even if it halves no query.
-const EARNING_SHARE: f64 = 0.02;
+const EARNING_SHARE: f64 = 0.01;
 
-/// How much of its gain an index must make up for with each key, so that of two that do about the same the narrower wins.
+/// What each key adds to the price of an index, so that of two that do about the same the narrower wins.
 const COST_PER_KEY: f64 = 0.01;
 
 /// Rounds over all candidates. An index may help only once another has changed a join's order; such chains are short.
@@ -33,31 +36,38 @@ pub struct Search<'a> {
     pub queries: Vec<Query>,
     /// In the order of their creation, which breaks the planner's ties.
     pub chosen: Vec<Chosen>,
+    /// The database's own indexes, each with its table's key.
+    pub existing: Vec<(String, IndexShape)>,
     pub most_indexes: usize,
     /// The names of the candidates that the engine would not create, with its reasons.
     pub refusals: Vec<(String, Error)>,
     pub progress: &'a mut dyn FnMut(Progress),
 }
 
+/// Candidates that are tried together.
+type Move<'c> = Vec<&'c Candidate>;
+
 /// The queries whose plans differ from their current ones, by position.
 type Outcome = Vec<(usize, State)>;
 
 impl Search<'_> {
-    /// Gives how many candidates were tried. `is_open` says whether one is worth trying, given those chosen.
-    pub fn run(&mut self, candidates: &[Candidate], is_open: impl Fn(&Candidate, &[Chosen]) -> bool) -> Result<usize> {
-        let mut tried = vec![false; candidates.len()];
+    /// Gives how many candidates were tried.
+    pub fn run(&mut self, candidates: &[Candidate]) -> Result<usize> {
+        let mut tried = HashSet::new();
         for round in 0..MOST_ROUNDS {
-            let mut ranked = Vec::new();
-            for (at, candidate) in candidates.iter().enumerate() {
-                if self.chosen.len() < self.most_indexes && is_open(candidate, &self.chosen) {
-                    let (done, total) = (at as u64, candidates.len() as u64);
-                    (self.progress)(Progress { activity: "trying", subject: &candidate.index.name, done, total });
-                    tried[at] = true;
-                    ranked.extend(self.attempt(candidate, round == 0, f64::INFINITY)?.map(|score| (score, candidate)));
-                }
+            let mut moves: Vec<Move> = candidates.iter().map(|candidate| vec![candidate]).collect();
+            if round > 0 {
+                moves.extend(self.teams(candidates)?);
+            }
+            moves.retain(|candidates| self.is_open(candidates));
+            let (mut ranked, total) = (Vec::new(), moves.len() as u64);
+            for (done, candidates) in (0..).zip(moves) {
+                (self.progress)(Progress { activity: "trying", subject: &candidates[0].index.name, done, total });
+                tried.extend(candidates.iter().map(|candidate| &candidate.index.name));
+                ranked.extend(self.attempt(&candidates, round == 0, f64::INFINITY)?.map(|score| (score, candidates)));
             }
             let before = self.chosen.len();
-            self.choose(ranked, &is_open)?;
+            self.choose(ranked)?;
             if self.chosen.len() == before && round > 0 {
                 break;
             }
@@ -70,67 +80,103 @@ impl Search<'_> {
             self.meter.sandbox.drop_index(&last.built.name)?;
             self.catch_up(&last.candidate.table)?;
         }
-        Ok(tried.into_iter().filter(|&tried| tried).count())
+        Ok(tried.len())
     }
 
-    /// Gains mostly shrink as indexes are added, so one that still beats the next best's older score is the best.
-    fn choose(
-        &mut self,
-        mut ranked: Vec<(f64, &Candidate)>,
-        is_open: impl Fn(&Candidate, &[Chosen]) -> bool,
-    ) -> Result<()> {
+    /// Whether there is room for these candidates, and each would add something to the indexes so far.
+    fn is_open(&self, candidates: &[&Candidate]) -> bool {
+        let adds = |candidate: &&Candidate| {
+            let chosen = self.chosen.iter().map(|chosen| (&chosen.candidate.table, &chosen.candidate.index.shape));
+            let present = self.existing.iter().map(|(table, shape)| (table, shape)).chain(chosen);
+            let is_served =
+                |shape| present.clone().any(|(table, index)| *table == candidate.table && index.serves(shape));
+            !is_served(&candidate.index.shape) && candidate.core.as_ref().is_none_or(is_served)
+        };
+        self.chosen.len() + candidates.len() <= self.most_indexes && candidates.iter().all(adds)
+    }
+
+    /// Candidates that may help only together, as those along a chain of joins do: the sets that the planner picks
+    /// for a query when it has every one-key candidate to choose from.
+    fn teams<'c>(&mut self, candidates: &'c [Candidate]) -> Result<Vec<Move<'c>>> {
+        let mut offered = Vec::new();
+        for candidate in candidates.iter().filter(|candidate| candidate.index.shape.keys.len() == 1) {
+            if self.is_open(&[candidate]) {
+                offered.extend(self.create(candidate)?.map(|built| (candidate, built)));
+            }
+        }
+        let mut teams = Vec::new();
+        for query in &self.queries {
+            let Some(plan) = survivable(self.meter.sandbox.session().plan(&query.statement))? else { continue };
+            let picked = offered.iter().filter(|(_, built)| uses(&plan, built));
+            let team: Move = picked.map(|(candidate, _)| *candidate).collect();
+            if team.len() > 1 && !teams.contains(&team) {
+                teams.push(team);
+            }
+        }
+        offered.iter().try_for_each(|(_, built)| self.meter.sandbox.drop_index(&built.name))?;
+        Ok(teams)
+    }
+
+    /// Gains mostly shrink as indexes are added, so a move that still beats the next best's older score is the best.
+    fn choose(&mut self, mut ranked: Vec<(f64, Move)>) -> Result<()> {
         let total = ranked.len() as u64;
         ranked.reverse();
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
-        while self.chosen.len() < self.most_indexes
-            && let Some((_, candidate)) = ranked.pop()
-        {
+        while let Some((_, candidates)) = ranked.pop() {
             let done = total - ranked.len() as u64;
-            (self.progress)(Progress { activity: "proving", subject: &candidate.index.name, done, total });
+            (self.progress)(Progress { activity: "proving", subject: &candidates[0].index.name, done, total });
             let to_beat = ranked.last().map_or(0.0, |(score, _)| *score);
-            if is_open(candidate, &self.chosen)
-                && let Some(score) = self.attempt(candidate, false, to_beat)?.filter(|&score| score < to_beat)
+            if self.is_open(&candidates)
+                && let Some(score) = self.attempt(&candidates, false, to_beat)?.filter(|&score| score < to_beat)
             {
-                ranked.insert(ranked.partition_point(|(other, _)| *other < score), (score, candidate));
+                ranked.insert(ranked.partition_point(|(other, _)| *other < score), (score, candidates));
             }
         }
         Ok(())
     }
 
-    /// The candidate's score if it earns its place. It is kept if that reaches `to_beat`.
-    fn attempt(&mut self, candidate: &Candidate, is_hasty: bool, to_beat: f64) -> Result<Option<f64>> {
-        if self.refusals.iter().any(|(name, _)| *name == candidate.index.name) {
-            return Ok(None);
+    /// The gain for each of the candidates, if they earn their place. They are kept if that reaches `to_beat`.
+    fn attempt(&mut self, candidates: &[&Candidate], is_hasty: bool, to_beat: f64) -> Result<Option<f64>> {
+        let mut created = Vec::new();
+        for &candidate in candidates {
+            created.extend(self.create(candidate)?.map(|built| Chosen { candidate: candidate.clone(), built }));
         }
-        let built = match self.meter.sandbox.create_index(&candidate.index) {
-            Ok(built) => built,
-            Err(error) if error.ends_session() => return Err(error),
-            Err(error) => {
-                self.refusals.push((candidate.index.name.clone(), error));
-                return Ok(None);
-            }
-        };
-        let outcome = self.outcome(&candidate.table, is_hasty)?;
-        let moves = outcome.iter().flatten().map(|(at, state)| (&self.queries[*at], &self.queries[*at].current, state));
-        let score =
-            self.earnings(moves).map(|gain| gain * (1.0 - COST_PER_KEY * candidate.index.shape.keys.len() as f64));
+        let tables: Vec<_> = created.iter().map(|chosen| chosen.candidate.table.as_str()).collect();
+        let outcome = self.outcome(&tables, is_hasty)?;
+        let steps = outcome.iter().flatten().map(|(at, state)| (&self.queries[*at], &self.queries[*at].current, state));
+        let price: f64 = candidates.iter().map(|it| 1.0 + COST_PER_KEY * it.index.shape.keys.len() as f64).sum();
+        let score = self.earnings(steps).map(|gain| gain / price);
         match outcome.filter(|_| score >= Some(to_beat)) {
             Some(outcome) => {
                 self.adopt(outcome);
-                self.chosen.push(Chosen { candidate: candidate.clone(), built });
+                self.chosen.append(&mut created);
             }
-            None => self.meter.sandbox.drop_index(&built.name)?,
+            None => created.iter().try_for_each(|chosen| self.meter.sandbox.drop_index(&chosen.built.name))?,
         }
         Ok(score)
+    }
+
+    /// None if the engine will not have it.
+    fn create(&mut self, candidate: &Candidate) -> Result<Option<NewIndex>> {
+        if self.refusals.iter().any(|(name, _)| *name == candidate.index.name) {
+            return Ok(None);
+        }
+        match self.meter.sandbox.create_index(&candidate.index) {
+            Err(error) if !error.ends_session() => {
+                self.refusals.push((candidate.index.name.clone(), error));
+                Ok(None)
+            }
+            created => created.map(Some),
+        }
     }
 
     /// Drops each index in turn, and creates it again only if it still earns its place.
     fn prune(&mut self) -> Result<()> {
         for Chosen { candidate, built } in std::mem::take(&mut self.chosen) {
             self.meter.sandbox.drop_index(&built.name)?;
-            let without = self.outcome(&candidate.table, false)?.filter(|without| {
-                let moves = without.iter().map(|(at, state)| (&self.queries[*at], state, &self.queries[*at].current));
-                self.earnings(moves).is_none()
+            let without = self.outcome(&[&candidate.table], false)?.filter(|without| {
+                let steps = without.iter().map(|(at, state)| (&self.queries[*at], state, &self.queries[*at].current));
+                self.earnings(steps).is_none()
             });
             match without {
                 Some(without) => self.adopt(without),
@@ -144,11 +190,12 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// What a change to the indexes of `table` has done. None if a query is worse than it was at first, or far worse
+    /// What a change to the indexes of `tables` has done. None if a query is worse than it was at first, or far worse
     /// than just now.
-    fn outcome(&mut self, table: &str, is_hasty: bool) -> Result<Option<Outcome>> {
+    fn outcome(&mut self, tables: &[&str], is_hasty: bool) -> Result<Option<Outcome>> {
         let mut outcome = Vec::new();
-        for (at, query) in self.queries.iter_mut().enumerate().filter(|(_, query)| query.uses(table)) {
+        let is_touched = |query: &Query| tables.iter().any(|table| query.uses(table));
+        for (at, query) in self.queries.iter_mut().enumerate().filter(|(_, query)| is_touched(query)) {
             let limit = CHEAP_WORK + query.current.amount * if is_hasty { FIRST_ROUND_SHARE } else { 2.0 };
             match self.meter.look(query, limit)? {
                 Some(state) if state.is_same_as(&query.current) => {}
@@ -160,13 +207,13 @@ impl Search<'_> {
         Ok(Some(outcome))
     }
 
-    /// The total that these moves from one state to another save, if that is worth an index.
-    fn earnings<'q>(&self, moves: impl Iterator<Item = (&'q Query, &'q State, &'q State)> + Clone) -> Option<f64> {
-        let gain: f64 = moves.clone().map(|(query, from, to)| query.calls * (from.amount - to.amount)).sum();
+    /// The total that these steps from one state to another save, if that is worth an index.
+    fn earnings<'q>(&self, steps: impl Iterator<Item = (&'q Query, &'q State, &'q State)> + Clone) -> Option<f64> {
+        let gain: f64 = steps.clone().map(|(query, from, to)| query.calls * (from.amount - to.amount)).sum();
         let total: f64 = self.queries.iter().map(|query| query.calls * query.current.amount).sum();
-        let halves_one = || moves.clone().any(|(_, from, to)| to.is_far_better_than(from));
+        let halves_one = || steps.clone().any(|(_, from, to)| to.is_far_better_than(from));
         let helps_one = || {
-            moves.clone().any(|(_, from, to)| from.is_known != to.is_known || from.is_known && from.is_worse_than(to))
+            steps.clone().any(|(_, from, to)| from.is_known != to.is_known || from.is_known && from.is_worse_than(to))
         };
         (gain > 0.0 && (halves_one() || gain >= EARNING_SHARE * total && helps_one())).then_some(gain)
     }

@@ -1,7 +1,5 @@
 //! Puts a finished search into the words of an [`Advice`].
 
-use std::collections::HashSet;
-
 use planscope_core::compare::{Basis, Pair};
 use planscope_core::run::{Index, Relation, RelationKind};
 use planscope_core::words::list;
@@ -9,7 +7,7 @@ use planscope_core::words::list;
 use super::queries::Query;
 use super::search::Search;
 use super::{Advice, AdvisedIndex, Helped, SpareIndex};
-use crate::whatif::{facts, shapes, uses};
+use crate::whatif::{facts, shapes, uses, with_parts};
 
 pub fn advice(
     platform: &str,
@@ -58,8 +56,7 @@ fn advised(search: &Search, relations: &[Relation]) -> Vec<AdvisedIndex> {
     helped.sort_by(|a, b| saving(b).total_cmp(&saving(a)));
     for query in helped {
         let all = indexes.iter_mut().zip(&search.chosen);
-        let used: Vec<_> =
-            all.filter(|(it, chosen)| uses(&query.current.plan, &it.index, &chosen.built.parts)).collect();
+        let used: Vec<_> = all.filter(|(_, chosen)| uses(&query.current.plan, &chosen.built)).collect();
         let share = amount(query).map_or(0.0, |_| saving(query) / used.len() as f64);
         for (index, _) in used {
             index.gain += share;
@@ -71,16 +68,12 @@ fn advised(search: &Search, relations: &[Relation]) -> Vec<AdvisedIndex> {
 
 /// The database's own indexes that it could do without. A unique one is a constraint, and so never spare.
 fn spare(platform: &str, search: &Search, relations: &[Relation]) -> Vec<SpareIndex> {
-    let plans = search.queries.iter().map(|query| &query.current.plan);
-    let used: HashSet<_> = plans.flat_map(|plan| plan.nodes()).filter_map(|node| node.index.as_ref()).collect();
     let mut spare = Vec::new();
     for table in relations.iter().filter(|table| table.partition_of.is_none()) {
-        // Plans name the indexes of partitions, which are taken to be the same index if they are defined alike.
-        let partitions = relations.iter().filter(|part| part.partition_of.as_ref() == Some(&table.name));
-        let parts: Vec<_> =
-            partitions.flat_map(|part| &part.indexes).filter(|part| used.contains(&part.name)).collect();
-        let is_used =
-            |index: &Index| used.contains(&index.name) || parts.iter().any(|it| it.definition == index.definition);
+        let is_used = |index: &Index| {
+            let index = with_parts(index, table, relations);
+            search.queries.iter().any(|query| uses(&query.current.plan, &index))
+        };
         let own: Vec<_> = shapes(platform, table).collect();
         let advised = search.chosen.iter().map(|chosen| &chosen.candidate).filter(|it| it.table == table.key());
         for (at, (index, shape)) in own.iter().enumerate().filter(|(_, (index, _))| !index.unique) {

@@ -6,6 +6,7 @@ mod collect;
 mod commands;
 mod documents;
 mod gate;
+mod indexes;
 mod phases;
 mod redact;
 mod series;
