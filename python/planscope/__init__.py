@@ -1,12 +1,15 @@
 """Did this change make a query worse, what changed in its plan, and why?"""
 
 from planscope import _drivers
+from planscope._explain import explain
 from planscope._native import (
     Accepted,
+    Advice,
     BenchmarkResults,
     Cause,
     Change,
     Comparison,
+    Index,
     LogicalOperatorType,
     Phase,
     PlanMetadata,
@@ -17,9 +20,11 @@ from planscope._native import (
     QueryResult,
     Report,
     Similarity,
+    WhatIf,
     Work,
     __version__,
     accept,
+    advise,
     check,
     compare,
     compare_query_plans,
@@ -28,14 +33,17 @@ from planscope._native import (
     parse_plans,
     render_plan,
     run,
+    whatif,
 )
 
 __all__ = [
     "Accepted",
+    "Advice",
     "BenchmarkResults",
     "Cause",
     "Change",
     "Comparison",
+    "Index",
     "LogicalOperatorType",
     "Phase",
     "PlanMetadata",
@@ -46,17 +54,21 @@ __all__ = [
     "QueryResult",
     "Report",
     "Similarity",
+    "WhatIf",
     "Work",
     "__version__",
     "accept",
+    "advise",
     "check",
     "compare",
     "compare_query_plans",
     "create_plan_metadata_from_results",
+    "explain",
     "parse_plan",
     "parse_plans",
     "render_plan",
     "run",
+    "whatif",
 ]
 
 _drivers.offer_installed()

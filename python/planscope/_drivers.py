@@ -4,9 +4,14 @@ from importlib.util import find_spec
 
 from planscope import _native
 
+#: The keys of `_connectors.CONNECTORS`, which takes longer to import than most commands take.
+CONNECTED = "athena bigquery databend databricks datafusion fabric firebolt snowflake spark synapse".split()
+
 
 def offer_installed() -> None:
     """Finds them without importing them, which would take longer than most commands."""
     duckdb = find_spec("_duckdb")
     if duckdb and duckdb.origin:
         _native.offer_driver("duckdb", duckdb.origin)
+    for platform in CONNECTED:
+        _native.offer_connector(platform)

@@ -1,6 +1,7 @@
 from collections.abc import Mapping, Sequence
 from enum import Enum
 from os import PathLike
+from pathlib import Path
 from typing import Any, Literal, TypeAlias, TypedDict, final
 
 from typing_extensions import Unpack, disjoint_base
@@ -8,6 +9,7 @@ from typing_extensions import Unpack, disjoint_base
 __version__: str
 
 _Path: TypeAlias = str | PathLike[str]
+_Params: TypeAlias = Sequence[Any] | Mapping[str, Any] | None
 _Verdict: TypeAlias = Literal["regressed", "improved", "changed", "unchanged", "added", "removed", "failed"]
 
 class _ConnectionOptions(TypedDict, total=False):
@@ -203,6 +205,34 @@ class Accepted:
     failed: list[tuple[str, str]]
     warnings: list[str]
 
+@final
+class Index:
+    name: str
+    table: str
+    sql: str
+    bytes: int | None
+    used_by: list[str]
+
+@final
+class WhatIf(Report):
+    indexes: list[Index]
+    comparison: Comparison
+
+@final
+class Advice(Report):
+    indexes: list[Index]
+    total_before: float
+    total_after: float
+    redundant: list[str]
+    unused: list[str]
+    warnings: list[str]
+
+@final
+class Recording:
+    def __new__(cls) -> Recording: ...
+    def add(self, test: str, platform: str, sql: str, params: _Params, paramstyle: str) -> None: ...
+    def save(self, folder: _Path) -> tuple[list[Path], list[Path]]: ...
+
 def parse_plan(text: str, platform: str | None = None) -> QueryPlan: ...
 def parse_plans(text: str, platform: str | None = None) -> list[QueryPlan]: ...
 def render_plan(plan: QueryPlan) -> str: ...
@@ -237,5 +267,34 @@ def run(
 ) -> BenchmarkResults: ...
 def check(*ids: str, **options: Unpack[_GateOptions]) -> Comparison: ...
 def accept(*ids: str, **options: Unpack[_GateOptions]) -> Accepted: ...
+def whatif(
+    db: _Path,
+    query: str | None = None,
+    params: _Params = None,
+    *,
+    workload: _Path | None = None,
+    index: str | Sequence[str] | None = None,
+    drop_index: str | Sequence[str] | None = None,
+    analyze: bool = False,
+    build: bool = False,
+    max_work_increase: float = ...,
+    **connection: Unpack[_ConnectionOptions],
+) -> WhatIf: ...
+def advise(
+    db: _Path,
+    workload: _Path,
+    *,
+    max_indexes: int | None = None,
+    analyze: bool = False,
+    build: bool = False,
+    **connection: Unpack[_ConnectionOptions],
+) -> Advice: ...
+def explain_at(
+    db: _Path, sql: str, params: _Params, analyze: bool, **connection: Unpack[_ConnectionOptions]
+) -> QueryPlan: ...
+def explain_over(
+    link: object, sql: str, params: _Params, analyze: bool, **connection: Unpack[_ConnectionOptions]
+) -> QueryPlan: ...
 def main(args: Sequence[str]) -> int: ...
 def offer_driver(name: str, library: _Path) -> None: ...
+def offer_connector(platform: str) -> None: ...

@@ -2,10 +2,13 @@
 
 use std::time::Duration;
 
-use planscope::engines;
+use planscope::{Target, engines};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict};
+
+use crate::failed;
+use crate::jobs::Location;
 
 /// JSON text as Python's dicts and lists.
 pub fn from_json<'py>(py: Python<'py>, text: &str) -> PyResult<Bound<'py, PyAny>> {
@@ -36,6 +39,10 @@ impl Connection {
             }
         }
         Ok(connection)
+    }
+
+    pub fn target(&self, db: &Location) -> PyResult<Target> {
+        Target::parse(&db.0, self.platform.as_deref()).map_err(failed)
     }
 }
 

@@ -2,10 +2,15 @@
 
 mod compare;
 mod convert;
+mod explain;
+mod indexes;
 mod jobs;
+mod link;
 mod plan;
+mod record;
 mod report;
 mod results;
+mod statement;
 
 use std::ffi::OsString;
 
@@ -34,6 +39,14 @@ fn offer_driver(name: String, library: std::path::PathBuf) {
 mod _native {
     #[pymodule_export]
     use super::compare::{Cause, Change, Comparison, QueryComparison, Similarity, compare_query_plans, compare_runs};
+    #[pymodule_export]
+    use super::explain::{explain_at, explain_over};
+    #[pymodule_export]
+    use super::indexes::{Advice, Index, WhatIf, advise, whatif};
+    #[pymodule_export]
+    use super::link::offer_connector;
+    #[pymodule_export]
+    use super::record::Recording;
     #[pymodule_export]
     use super::jobs::{Accepted, accept, check, run};
     #[pymodule_export]

@@ -12,10 +12,10 @@ use crate::sql::quoted;
 const DEFAULT_SCHEMA: &str = "main";
 
 /// Kind, schema, name and body of all that a statement's effect depends on.
-const ENTRIES: &str = "
+pub const ENTRIES: &str = "
     SELECT 'table', schema_name, table_name, '' FROM duckdb_tables() WHERE database_name = current_database()
     UNION ALL
-    SELECT 'view', schema_name, view_name, sql FROM duckdb_views() WHERE database_name = current_database() AND NOT internal
+    SELECT 'view', schema_name, view_name, sql FROM duckdb_views() WHERE NOT internal
     UNION ALL
     SELECT DISTINCT CASE WHEN function_type = 'table' THEN 'source' WHEN stability = 'VOLATILE' THEN 'volatile' ELSE 'macro' END,
         schema_name, function_name, macro_definition
@@ -42,8 +42,13 @@ pub struct Reach {
 
 impl Catalog {
     pub fn read(connection: &mut Connection) -> Result<Self> {
+        connection.texts(ENTRIES).map(Self::of)
+    }
+
+    /// From the rows of [`ENTRIES`].
+    pub fn of(entries: Vec<[String; 4]>) -> Self {
         let mut catalog = Self::default();
-        for [kind, schema, name, body] in connection.texts(ENTRIES)? {
+        for [kind, schema, name, body] in entries {
             let filed = name.to_lowercase();
             if !body.is_empty() {
                 catalog.bodies.entry(filed.clone()).or_default().push(body);
@@ -56,7 +61,7 @@ impl Catalog {
                 _ => {}
             }
         }
-        Ok(catalog)
+        catalog
     }
 
     pub fn reach(&self, sql: &str) -> Reach {

@@ -182,13 +182,13 @@ fn values_of<'a>(json: &'a str, key: &str) -> impl Iterator<Item = String> + 'a 
     starts.into_iter().filter_map(|at| serde_json::Deserializer::from_str(&json[at..]).into_iter().next()?.ok())
 }
 
-fn acts(catalog: &Catalog, function: &str) -> bool {
+pub fn acts(catalog: &Catalog, function: &str) -> bool {
     catalog.volatile_functions.contains(function) && !is_among(HARMLESS_FUNCTIONS, function)
         || catalog.table_functions.contains(function)
             && !READING_SOURCES.split(' ').any(|start| function.starts_with(start))
 }
 
-fn calls(function: &str) -> String {
+pub fn calls(function: &str) -> String {
     format!("it calls {function}(), which may change something")
 }
 

@@ -1,5 +1,6 @@
 //! DuckDB, loaded at run time through ADBC.
 
+mod borrowed;
 mod catalog;
 mod inspect;
 mod instance;
@@ -32,7 +33,7 @@ pub const PLATFORM: Platform = Platform {
     schemes: &["duckdb"],
     tested: crate::Tested::Live,
     billed: false,
-    description: None,
+    description: Some(&borrowed::DESCRIPTION),
     open: |target, options| Ok(Box::new(DuckDb::open(target.path(), options)?)),
     readiness: |_, options| match DuckDb::open(Path::new(IN_MEMORY), options) {
         Ok(session) => Readiness::Ready(format!("DuckDB {} from {}", session.version, session.library)),
@@ -159,15 +160,10 @@ impl Session for DuckDb {
         let explain = format!("EXPLAIN (ANALYZE, FORMAT json) {}", text_of(read.statement())?.sql);
         let rows = self.on_one_thread(|connection| read_only(connection, |connection| connection.texts(&explain)))?;
         let json = rows.last().map_or("", |[_, json]| json);
-        if json.split_whitespace().ne(["{", "\"result\":", "\"error\"", "}"]) {
-            return Ok(read::plan(json, Some(PLATFORM.name))?);
+        if has_no_profile(json) {
+            return self.plan(read.statement()).map(as_if_measured);
         }
-        // There is no profile of a query that the planner answered from statistics, as it does a bare count(*).
-        let mut plan = self.plan(read.statement())?;
-        plan.root.for_each_mut(|node| {
-            node.actual = Some(Actual { rows: node.estimate.rows.unwrap_or(1.0), ..Actual::default() });
-        });
-        Ok(plan)
+        Ok(read::plan(json, Some(PLATFORM.name))?)
     }
 
     fn write(&mut self, statement: &Statement) -> Result<Fetched> {
@@ -216,6 +212,18 @@ pub fn tpcds_queries(options: &Options) -> Result<Vec<String>> {
     session.connection.execute("LOAD tpcds")?;
     let queries = session.connection.texts("SELECT query FROM tpcds_queries() ORDER BY query_nr")?;
     queries.iter().map(|[query]| sql::single(PLATFORM.name, query).map(String::from)).collect()
+}
+
+/// There is no profile of a query that the planner answered from statistics, as it does a bare count(*).
+fn has_no_profile(json: &str) -> bool {
+    json.split_whitespace().eq(["{", "\"result\":", "\"error\"", "}"])
+}
+
+fn as_if_measured(mut plan: Plan) -> Plan {
+    plan.root.for_each_mut(|node| {
+        node.actual = Some(Actual { rows: node.estimate.rows.unwrap_or(1.0), ..Actual::default() });
+    });
+    plan
 }
 
 fn text_of(statement: &Statement) -> Result<Text> {

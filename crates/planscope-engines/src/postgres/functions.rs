@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use postgres::Row;
 use postgres::types::Type;
 
 use super::tree::{FIRST_USER_OID, Mentions};
@@ -50,42 +51,28 @@ pub struct Calls {
     pub volatile: Option<String>,
     /// One that no transaction contains, behind a STABLE or IMMUTABLE function. The planner may run those.
     pub at_planning: Option<String>,
+    /// Likewise an advisory lock, which outlasts a rollback.
+    pub lasting_lock: Option<String>,
     /// The rows may differ from one execution to the next.
     pub varies: bool,
 }
 
+/// One step through the catalog.
+pub const STEP: &str = include_str!("functions.sql");
+
+/// A row of [`STEP`] as text, where NULL is empty.
+type Found = [String; 7];
+
 /// What the functions of a statement come to. Must be called in a transaction.
 pub fn follow(connection: &mut Connection, statement: &Mentions, plain: &mut BTreeSet<u32>) -> Result<Calls> {
-    let mut walk =
-        Walk { connection, plain, calls: Calls { varies: statement.varies, ..Calls::default() }, seen: HashSet::new() };
-    // The tree has its own views and policies expanded already, and only those that apply to this user.
-    let mut next = Mentions {
-        functions: &statement.functions - walk.plain,
-        types: statement.types.clone(),
-        ..Mentions::default()
-    };
-    let mut depth = 0;
-    while !(next.functions.is_empty() && next.types.is_empty() && next.relations.is_empty() && next.words.is_empty()) {
-        next = walk.step(&next, depth)?;
-        depth += 1;
+    fn list<T>(set: &BTreeSet<T>) -> Vec<&T> {
+        set.iter().collect()
     }
-    Ok(walk.calls)
-}
-
-struct Walk<'a> {
-    connection: &'a mut Connection,
-    plain: &'a mut BTreeSet<u32>,
-    calls: Calls,
-    seen: HashSet<(String, u32)>,
-}
-
-impl Walk<'_> {
-    fn step(&mut self, from: &Mentions, depth: usize) -> Result<Mentions> {
-        fn list<T>(set: &BTreeSet<T>) -> Vec<&T> {
-            set.iter().collect()
-        }
-        let rows = self.connection.query(
-            include_str!("functions.sql"),
+    // The tree has its own views and policies expanded already, and only those that apply to this user.
+    let (functions, types) = (&statement.functions - plain, statement.types.clone());
+    walk(Mentions { functions, types, varies: statement.varies, ..Mentions::default() }, plain, |from| {
+        let rows = connection.query(
+            STEP,
             &[
                 (&list(&from.functions), Type::OID_ARRAY),
                 (&list(&from.types), Type::OID_ARRAY),
@@ -94,33 +81,65 @@ impl Walk<'_> {
                 (&names(&from.words), Type::NAME_ARRAY),
             ],
         )?;
+        let text = |row: &Row, at| match at {
+            1 => row.get::<_, u32>(at).to_string(),
+            _ => row.get::<_, Option<String>>(at).unwrap_or_default(),
+        };
+        Ok(rows.iter().map(|row| std::array::from_fn(|at| text(row, at))).collect())
+    })
+}
+
+/// Follows what `next` mentions to its end. `look_up` runs [`STEP`].
+pub fn walk(
+    mut next: Mentions,
+    plain: &mut BTreeSet<u32>,
+    mut look_up: impl FnMut(&Mentions) -> Result<Vec<Found>>,
+) -> Result<Calls> {
+    let mut walk = Walk { plain, calls: Calls { varies: next.varies, ..Calls::default() }, seen: HashSet::new() };
+    let mut depth = 0;
+    while !(next.functions.is_empty() && next.types.is_empty() && next.relations.is_empty() && next.words.is_empty()) {
+        next = walk.step(look_up(&next)?, depth);
+        depth += 1;
+    }
+    Ok(walk.calls)
+}
+
+struct Walk<'a> {
+    plain: &'a mut BTreeSet<u32>,
+    calls: Calls,
+    seen: HashSet<(String, u32)>,
+}
+
+impl Walk<'_> {
+    fn step(&mut self, rows: Vec<Found>, depth: usize) -> Mentions {
         let mut next = Mentions::default();
-        for row in rows {
-            let (name, volatility, language): (&str, Option<&str>, Option<&str>) = (row.get(2), row.get(3), row.get(4));
-            let oid = row.get(1);
-            let compiled = matches!(language, Some("c" | "internal"));
-            let varies = volatility == Some("v") || compiled && volatility == Some("s") && CLOCKS.contains(&name);
+        for [kind, oid, name, volatility, language, tree, source] in rows {
+            let (name, oid) = (name.as_str(), oid.parse().unwrap_or(u32::MAX));
+            let compiled = matches!(language.as_str(), "c" | "internal");
+            let varies = volatility == "v" || compiled && volatility == "s" && CLOCKS.contains(&name);
             self.calls.varies |= varies;
-            if volatility.is_some() && !varies && oid < FIRST_USER_OID {
+            if !volatility.is_empty() && !varies && oid < FIRST_USER_OID {
                 self.plain.insert(oid);
             }
-            if volatility == Some("v") && !(compiled && HARMLESS.contains(&name)) {
+            if volatility == "v" && !(compiled && HARMLESS.contains(&name)) {
                 self.calls.volatile.get_or_insert_with(|| name.to_owned());
                 if depth == 0 {
                     // The planner never runs it, and the statement will not be run, so its body is of no concern.
                     continue;
                 }
-                if compiled && !CONTAINED.contains(&name) && !name.contains("advisory") {
+                if compiled && name.contains("advisory") {
+                    self.calls.lasting_lock.get_or_insert_with(|| name.to_owned());
+                } else if compiled && !CONTAINED.contains(&name) {
                     self.calls.at_planning.get_or_insert_with(|| name.to_owned());
                 }
             }
-            if self.seen.insert((row.get(0), oid)) {
-                next.add_tree(row.get::<_, Option<&str>>(5).unwrap_or_default());
-                next.add_source(row.get::<_, Option<&str>>(6).unwrap_or_default());
+            if self.seen.insert((kind, oid)) {
+                next.add_tree(&tree);
+                next.add_source(&source);
             }
         }
         self.calls.varies |= next.varies;
-        Ok(next)
+        next
     }
 }
 

@@ -29,6 +29,11 @@ const TOAST: &str = "
 
 const PAGES_OF: &str = "SELECT sum(pg_stat_get_xact_blocks_fetched(oid))::int8 FROM unnest($1) oid";
 
+/// EXPLAIN's options for counting work, on a server of this major version.
+pub fn measuring(version: u32) -> String {
+    format!("ANALYZE, BUFFERS{}, {ESTIMATE}", if version >= SERIALIZES_FROM { ", SERIALIZE" } else { "" })
+}
+
 impl Postgres {
     pub(super) fn fetch_here(&mut self, screened: &Screened) -> Result<Fetched> {
         let parsed = screened.parsed();
@@ -78,8 +83,7 @@ impl Postgres {
     }
 
     fn analyze(&mut self, screened: &Screened) -> Result<Plan> {
-        let serialize = if self.version >= SERIALIZES_FROM { ", SERIALIZE" } else { "" };
-        let json = self.explain(&format!("ANALYZE, BUFFERS{serialize}, {ESTIMATE}"), &screened.parsed())?;
+        let json = self.explain(&measuring(self.version), &screened.parsed())?;
         self.read_plan(json)
     }
 }

@@ -1,5 +1,6 @@
 //! PostgreSQL 12 and later.
 
+mod borrowed;
 mod built;
 mod describe;
 mod explain;
@@ -36,7 +37,7 @@ pub const PLATFORM: Platform = Platform {
     schemes: &["postgresql", "postgres"],
     tested: crate::Tested::Live,
     billed: false,
-    description: None,
+    description: Some(&borrowed::DESCRIPTION),
     open: |target, options| Ok(Box::new(Postgres::open(target, options)?)),
     readiness: |_, _| Readiness::Ready(format!("built in, for servers from version {OLDEST_VERSION}")),
 };

@@ -10,7 +10,7 @@ use super::wire::literal;
 use crate::{Error, Result};
 
 /// A reader waits only for DDL, and whoever comes later queues behind it. Most migrations' locks are shorter than this.
-const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
+pub const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// The least that planscope's own catalog queries get, so that a tight `--timeout` fails only the user's statements.
 const CATALOG_TIMEOUT: Duration = Duration::from_secs(60);

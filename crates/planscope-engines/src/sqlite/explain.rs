@@ -19,13 +19,23 @@ pub fn capture(
 ) -> rusqlite::Result<Result<Plan, ReadError>> {
     let listed = query_plan.raw_query().mapped(|row| Ok((row.get(0)?, row.get(1)?, row.get::<_, String>(3)?)));
     let listed: Vec<_> = listed.collect::<Result<_, _>>()?;
+    Ok(named(&listed, catalog, sql, || Program::behind(connection, query_plan).ok()))
+}
+
+/// The plan that these ids, parents and details make.
+pub fn named(
+    listed: &[(i64, i64, String)],
+    catalog: &Catalog,
+    sql: &str,
+    program: impl FnOnce() -> Option<Program>,
+) -> Result<Plan, ReadError> {
     let rows: Vec<_> = listed.iter().map(|(id, parent, detail)| Row { id: *id, parent: *parent, detail }).collect();
     let names = Names { catalog, sources: Sources::of(sql, catalog), rows: &rows };
-    let program = LazyCell::new(|| Program::behind(connection, query_plan).ok());
-    Ok(plan_of_rows(&rows, |id, printed, node| {
+    let program = LazyCell::new(program);
+    plan_of_rows(&rows, |id, printed, node| {
         let opened = || catalog.table_at(program.as_ref()?.root_page_of_loop(id.try_into().ok()?)?);
         names.identify(id, printed, node, opened);
-    }))
+    })
 }
 
 struct Names<'a> {

@@ -1,5 +1,6 @@
 //! SQLite, compiled in.
 
+mod borrowed;
 mod catalog;
 mod database;
 mod describe;
@@ -32,7 +33,7 @@ pub const PLATFORM: Platform = Platform {
     schemes: &["sqlite", "sqlite3"],
     tested: crate::Tested::Live,
     billed: false,
-    description: None,
+    description: Some(&borrowed::DESCRIPTION),
     open: |target, options| Ok(Box::new(Sqlite::open(target.path(), options)?)),
     readiness: |_, _| Readiness::Ready(format!("SQLite {}, built in", rusqlite::version())),
 };

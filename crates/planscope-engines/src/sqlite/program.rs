@@ -9,6 +9,7 @@ struct Instruction {
     opcode: String,
     p1: i64,
     p2: i64,
+    p3: i64,
     p4: String,
 }
 
@@ -30,9 +31,28 @@ impl Program {
     pub fn listed_by(explain: &mut Statement) -> rusqlite::Result<Self> {
         let instructions = explain.raw_query().mapped(|row| {
             let p4 = String::from_utf8_lossy(row.get_ref(5)?.as_bytes().unwrap_or_default()).into_owned();
-            Ok(Instruction { opcode: row.get(1)?, p1: row.get(2)?, p2: row.get(3)?, p4 })
+            Ok(Instruction { opcode: row.get(1)?, p1: row.get(2)?, p2: row.get(3)?, p3: row.get(4)?, p4 })
         });
         instructions.collect::<Result<_, _>>().map(Self)
+    }
+
+    /// The rows of an `EXPLAIN` as text. It leaves out the `Explain` instructions whose addresses are the ids of the
+    /// query plan's `steps`, so those are put back.
+    pub fn of_texts(rows: Vec<Vec<String>>, steps: &[(i64, i64, String)]) -> Self {
+        let instruction = |row: &Vec<String>| {
+            let number = |at: usize| row.get(at)?.parse().ok();
+            let (opcode, p4) = (row.get(1)?.clone(), row.get(5)?.clone());
+            Some(Instruction { opcode, p1: number(2)?, p2: number(3)?, p3: number(4)?, p4 })
+        };
+        let mut program: Vec<_> = rows.iter().filter_map(instruction).collect();
+        // A debugging build lists them.
+        if !program.iter().any(|op| op.is("Explain")) {
+            for (id, parent, detail) in steps {
+                let step = Instruction { opcode: "Explain".into(), p1: *id, p2: *parent, p3: 0, p4: detail.clone() };
+                program.insert(usize::try_from(*id).unwrap_or(0).min(program.len()), step);
+            }
+        }
+        Self(program)
     }
 
     /// The program behind an `EXPLAIN QUERY PLAN` that has run. The ids of its rows are addresses in it.
@@ -73,8 +93,8 @@ impl Program {
         })
     }
 
-    /// The root page of the stored b-tree that the loop explained at `address` reads. None for any other source.
-    pub fn root_page_of_loop(&self, address: usize) -> Option<i64> {
+    /// The database and root page of the stored b-tree that the loop explained at `address` reads. None for any other source.
+    pub fn root_page_of_loop(&self, address: usize) -> Option<(i64, i64)> {
         let before = self.0.get(address.saturating_sub(2)..address)?;
         let cursor = match before {
             // A bare count(*) is explained after it is done.
@@ -84,11 +104,11 @@ impl Program {
         self.root_page_of_cursor(cursor, true)
     }
 
-    fn root_page_of_cursor(&self, cursor: i64, through_automatic_index: bool) -> Option<i64> {
+    fn root_page_of_cursor(&self, cursor: i64, through_automatic_index: bool) -> Option<(i64, i64)> {
         let opened =
             self.0.iter().position(|op| op.p1 == cursor && op.is("OpenRead OpenWrite ReopenIdx OpenAutoindex"))?;
         match &self.0[opened] {
-            op if !op.is("OpenAutoindex") => Some(op.p2),
+            op if !op.is("OpenAutoindex") => Some((op.p3, op.p2)),
             _ if through_automatic_index => self.root_page_of_cursor(self.cursor_moved_after(opened, false)?, false),
             _ => None,
         }

@@ -22,20 +22,24 @@ pub struct Saved {
 
 /// Writes one file for each statement into `folder`. Nothing is removed, and no edited file is touched.
 pub fn save(workload: &Workload, folder: &Path, options: &Options) -> Result<Saved> {
+    save_for(PLATFORM, workload, folder, options)
+}
+
+pub(super) fn save_for(platform: &str, workload: &Workload, folder: &Path, options: &Options) -> Result<Saved> {
     if folder.is_file() {
         return Err(Error::file(folder, "it is a file. Name a folder for the workload"));
     }
     // By shape, so that a query is still known after its file has been renamed.
     let mut known = HashMap::new();
     for file in if folder.exists() { sql_files(folder)? } else { Vec::new() } {
-        for entry in Workload::load(&file, PLATFORM).unwrap_or_default().entries {
-            known.extend(shape(&entry.statement).map(|shape| (shape, (file.clone(), entry))));
+        for entry in Workload::load(&file, platform).unwrap_or_default().entries {
+            known.extend(shape(platform, &entry.statement).map(|shape| (shape, (file.clone(), entry))));
         }
     }
     let mut saved = Saved::default();
     for entry in &workload.entries {
         let fresh = (folder.join(format!("{}.sql", entry.id)), entry.clone());
-        let (file, mut written) = shape(&entry.statement).and_then(|shape| known.remove(&shape)).unwrap_or(fresh);
+        let (file, mut written) = shape(platform, &entry.statement).and_then(|shape| known.remove(&shape)).unwrap_or(fresh);
         let before = file.exists().then(|| files::read_text(&file)).transpose()?.map(|text| text.replace("\r\n", "\n"));
         if before.as_ref().is_some_and(|text| is_edited(text)) {
             saved.kept.push(file);
@@ -61,6 +65,7 @@ fn is_edited(text: &str) -> bool {
 fn render(Entry { id, statement, calls, .. }: &Entry) -> String {
     let params: String = statement.params.iter().map(|param| format!("-- param: {param}\n")).collect();
     let sql = statement.sql.replace("\r\n", "\n");
-    let body = format!("-- name: {id}\n-- calls: {}\n{params}{sql};\n", calls.unwrap_or(0));
+    let calls = calls.map(|calls| format!("-- calls: {calls}\n")).unwrap_or_default();
+    let body = format!("-- name: {id}\n{calls}{params}{sql};\n");
     format!("{STAMP}{}\n{body}", short_hash(&body))
 }

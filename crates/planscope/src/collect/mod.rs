@@ -2,6 +2,7 @@
 
 mod folder;
 mod log;
+mod recording;
 mod text;
 
 use std::cmp::Reverse;
@@ -13,6 +14,7 @@ use planscope_core::run::Param;
 use planscope_engines::{Session, sql};
 
 pub use folder::{Saved, save};
+pub use recording::Recording;
 
 use self::text::Text;
 use crate::workload::Entry;
@@ -118,8 +120,8 @@ impl Tally {
 }
 
 /// What two statements share if they differ only in values, layout and comments.
-fn shape(statement: &Statement) -> Option<String> {
-    Text::of_query(&statement.sql).map(|text| text.shape())
+fn shape(platform: &str, statement: &Statement) -> Option<String> {
+    Text::on(platform, &statement.sql).map(|text| text.shape())
 }
 
 /// A few hex digits that stand for `text`. Among 5,000 statements on one table, two share them once in 20 million times.

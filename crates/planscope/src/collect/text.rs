@@ -18,22 +18,30 @@ const TYPES: &str = "INTERVAL DATE TIME TIMESTAMP TIMESTAMPTZ UUID JSON JSONB NU
 const NAME_LENGTH: usize = 32;
 
 pub struct Text<'a> {
+    platform: &'a str,
     sql: &'a str,
     /// Without comments.
     tokens: Vec<Token<'a>>,
 }
 
 impl<'a> Text<'a> {
-    /// `None` for a command, for a query of no table or of the catalog, and for one of planscope's own.
     pub fn of_query(sql: &'a str) -> Option<Self> {
-        let mut tokens = sql::code(PLATFORM, sql);
+        Self::on(PLATFORM, sql)
+    }
+
+    /// `None` for a command, for a query of no table or of the catalog, and for one of planscope's own.
+    pub fn on(platform: &'a str, sql: &'a str) -> Option<Self> {
+        let mut tokens = sql::code(platform, sql);
         if tokens.first()?.is_any("PREPARE DECLARE") {
             tokens.drain(..=tokens.iter().position(|token| token.is_any("AS FOR"))?);
         }
         let is_query =
-            tokens.iter().find(|token| token.text != "(")?.is_any("SELECT WITH TABLE INSERT UPDATE DELETE MERGE");
-        let text = Self { sql, tokens };
-        let is_catalog = |table: &[Token]| table[0].text.starts_with("pg_") || table[0].is_any("information_schema");
+            tokens.iter().find(|token| token.text != "(")?.is_any("SELECT WITH TABLE INSERT UPDATE DELETE MERGE REPLACE");
+        let text = Self { platform, sql, tokens };
+        let is_catalog = |table: &[Token]| {
+            let prefix = if platform == "sqlite" { "sqlite_" } else { "pg_" };
+            table.iter().any(|name| name.text.starts_with(prefix)) || table[0].is_any("information_schema")
+        };
         let wanted = is_query
             && text.tables().next().is_some()
             && !text.tables().any(is_catalog)
@@ -105,7 +113,7 @@ impl<'a> Text<'a> {
             }
             _ => true,
         };
-        let usable = !masked && params.iter().all(is_whole) && sql::bind(PLATFORM, &statement, Marker::Dollar).is_ok();
+        let usable = !masked && params.iter().all(is_whole) && sql::bind(self.platform, &statement, Marker::Dollar).is_ok();
         if usable { statement } else { Statement::new(statement.sql) }
     }
 

@@ -1,0 +1,171 @@
+"""Listens to the drivers. The library chooses which statements to keep, and writes them."""
+
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import date, time
+from decimal import Decimal
+from functools import wraps
+from importlib import import_module
+from inspect import iscoroutinefunction
+from pathlib import Path
+from typing import Any
+from uuid import UUID
+
+from planscope import _native
+
+#: Values that a workload holds as they are. Only the driver can write any other, such as a list or JSON.
+PLAIN = (type(None), int, float, str, bytes, Decimal, date, time, UUID)
+
+
+class Recorder:
+    """Hears psycopg 3 and SQLAlchemy, and those sqlite3 and psycopg 2 connections that are made while it exists."""
+
+    def __init__(self) -> None:
+        self._recording = _native.Recording()
+        self._test: str | None = None
+        self._undo = ExitStack()
+        self._hear_sqlite3()
+        for hear in (self._hear_psycopg, self._hear_psycopg2, self._hear_sqlalchemy):
+            with suppress(ImportError):
+                hear()
+
+    def watch(self, connection: sqlite3.Connection) -> None:
+        """Hears a sqlite3 connection that was made on import, by taking its trace callback. Values arrive in the text."""
+        connection.set_trace_callback(lambda sql: self._note(connection, sql, None))
+
+    def save(self, folder: str | Path) -> tuple[list[Path], list[Path]]:
+        """Writes what was recorded so far, and gives the files that are new and those that were there."""
+        return self._recording.save(folder)
+
+    @contextmanager
+    def recording(self, test: str) -> Iterator[None]:
+        self._test = test
+        try:
+            yield
+        finally:
+            self._test = None
+
+    def close(self) -> None:
+        self._undo.close()
+
+    def _note(self, connection: Any, sql: Any, params: Any) -> None:
+        from planscope._links import DRIVERS, Mogrifying, packages_of
+
+        driver = next(filter(None, map(DRIVERS.get, packages_of(connection))), None)
+        if self._test is None or driver is None:
+            return
+        link = driver[0](connection, driver[1])
+        values = params.values() if isinstance(params, Mapping) else params or ()
+        # What cannot be recorded is no reason to fail a test.
+        with suppress(Exception):
+            is_plain = isinstance(sql, str) and all(isinstance(value, PLAIN) for value in values)
+            if not (is_plain and isinstance(link, Mogrifying)):
+                sql, params = link.prepared(sql, params)
+            self._recording.add(self._test, link.platform or "", sql, params, link.paramstyle)
+
+    def _heard(self, execute: Callable[..., Any], many: bool) -> Callable[..., Any]:
+        """A cursor's `execute` or `executemany`, noting each statement that succeeds."""
+
+        def listed(args: tuple[Any, ...]) -> tuple[Any, ...]:
+            return (args[0], list(args[1]), *args[2:]) if many and self._test and len(args) > 1 else args
+
+        def note(cursor: Any, args: tuple[Any, ...], keywords: dict[str, Any]) -> None:
+            if self._test is not None:
+                named = (keywords[key] for key in ("query", "params", "vars") if key in keywords)
+                sql, params, *_ = *args[:2], *named, None
+                self._note(cursor.connection, sql, params[0] if many and params else params)
+
+        def heard(cursor: Any, *args: Any, **keywords: Any) -> Any:
+            result = execute(cursor, *(args := listed(args)), **keywords)
+            note(cursor, args, keywords)
+            return result
+
+        async def awaited(cursor: Any, *args: Any, **keywords: Any) -> Any:
+            result = await execute(cursor, *(args := listed(args)), **keywords)
+            note(cursor, args, keywords)
+            return result
+
+        return wraps(execute)(awaited if iscoroutinefunction(execute) else heard)
+
+    def _replace(self, owner: Any, name: str, value: Any) -> None:
+        self._undo.callback(setattr, owner, name, getattr(owner, name))
+        setattr(owner, name, value)
+
+    def _subclasses(self, methods: Callable[[Any], dict[str, Any]]) -> Callable[[Any], Any]:
+        """The methods of a class written in C cannot be replaced, so a subclass stands in for it."""
+        made: dict[type, type] = {}
+
+        def subclass(base: Any) -> Any:
+            if isinstance(base, type) and base not in made:
+                made[base] = type(base.__name__, (base,), {"__module__": base.__module__} | methods(base))
+            return made.get(base, base)
+
+        return subclass
+
+    def _cursor_methods(self, base: Any) -> dict[str, Any]:
+        return {name: self._heard(getattr(base, name), name == "executemany") for name in ("execute", "executemany")}
+
+    def _hear_sqlite3(self) -> None:
+        cursors, connect = self._subclasses(self._cursor_methods), sqlite3.connect
+
+        def shortcut(name: str) -> Callable[..., Any]:
+            return lambda own, *args: getattr(sqlite3.Connection.cursor(own, cursors(sqlite3.Cursor)), name)(*args)
+
+        def methods(base: Any) -> dict[str, Any]:
+            def cursor(own: Any, *args: Any, **keywords: Any) -> Any:
+                if base.cursor is not sqlite3.Connection.cursor:
+                    return base.cursor(own, *args, **keywords)
+                return base.cursor(own, cursors([*args, *keywords.values(), sqlite3.Cursor][0]))
+
+            inherited = (it for it in ("execute", "executemany") if getattr(base, it) is getattr(sqlite3.Connection, it))
+            return {"cursor": cursor} | {name: shortcut(name) for name in inherited}
+
+        connections = self._subclasses(methods)
+
+        def heard(*args: Any, factory: Any = sqlite3.Connection, **keywords: Any) -> Any:
+            return connect(*args, factory=connections(factory), **keywords)
+
+        for module in (sqlite3, sqlite3.dbapi2):
+            self._replace(module, "connect", heard)
+
+    def _hear_psycopg(self) -> None:
+        psycopg = import_module("psycopg")
+        for cursor in (psycopg.Cursor, psycopg.AsyncCursor, psycopg.ServerCursor, psycopg.AsyncServerCursor):
+            for name, method in self._cursor_methods(cursor).items():
+                self._replace(cursor, name, method)
+
+    def _hear_psycopg2(self) -> None:
+        psycopg2 = import_module("psycopg2")
+        cursors, connect = self._subclasses(self._cursor_methods), psycopg2.connect
+
+        def methods(base: Any) -> dict[str, Any]:
+            def cursor(own: Any, name: Any = None, cursor_factory: Any = None, *args: Any, **keywords: Any) -> Any:
+                # A subclass may choose its own kind of cursor.
+                chosen = cursor_factory or own.cursor_factory
+                if chosen is None:
+                    with base.cursor(own) as usual:
+                        chosen = type(usual)
+                extra = dict(zip(("withhold", "scrollable"), args, strict=False))
+                return base.cursor(own, name=name, cursor_factory=cursors(chosen), **extra, **keywords)
+
+            return {"cursor": cursor}
+
+        connections = self._subclasses(methods)
+
+        def heard(dsn: Any = None, connection_factory: Any = None, *args: Any, **keywords: Any) -> Any:
+            return connect(dsn, connections(connection_factory or psycopg2.extensions.connection), *args, **keywords)
+
+        self._replace(psycopg2, "connect", heard)
+
+    def _hear_sqlalchemy(self) -> None:
+        sqlalchemy = import_module("sqlalchemy")
+
+        def heard(connection: Any, cursor: Any, sql: str, params: Any, context: Any, many: bool) -> None:
+            if self._test is not None:
+                first = params[0] if many and isinstance(params, list) and params else params
+                self._note(connection.connection.driver_connection, sql, first)
+
+        listener = (sqlalchemy.Engine, "after_cursor_execute", heard)
+        sqlalchemy.event.listen(*listener)
+        self._undo.callback(sqlalchemy.event.remove, *listener)
