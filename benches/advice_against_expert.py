@@ -74,9 +74,13 @@ def main() -> None:
         advisers = {
             "none": list[str],
             ".expert": lambda: expert(bare, [query["statement"]["sql"] for query in baseline]),
-            "planscope": lambda: [it["sql"] for it in bench.planscope("advise", bare, "--workload", workload)["indexes"]],
+            "planscope": lambda: [
+                it["sql"] for it in bench.planscope("advise", bare, "--workload", workload)["indexes"]
+            ],
         }
-        print("| Advice | Indexes | Work | Queries worse by 30% | Added MB | Seconds to advise |\n|---|--:|--:|--:|--:|--:|")
+        print(
+            "| Advice | Indexes | Work | Queries worse by 30% | Added MB | Seconds to advise |\n|---|--:|--:|--:|--:|--:|"
+        )
         for number, (name, advise) in enumerate(advisers.items()):
             start = time.perf_counter()
             statements = advise()
@@ -85,7 +89,9 @@ def main() -> None:
             after = [it["plan"]["work"]["total"] for it in bench.run(advised, workload, "--iterations", "0")["queries"]]
             worse = sum(new > 1.3 * old["plan"]["work"]["total"] for old, new in zip(baseline, after, strict=True))
             added = (advised.stat().st_size - (bench.folder / "advised0.db").stat().st_size) / 1e6
-            print(f"| {name} | {len(statements)} | {sum(after):,} | {worse} | {added:.1f} | {seconds:.1f} |", flush=True)
+            print(
+                f"| {name} | {len(statements)} | {sum(after):,} | {worse} | {added:.1f} | {seconds:.1f} |", flush=True
+            )
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 use super::output::FormatArgs;
 use super::request::{self, RequestArgs};
 use super::{Status, terminal};
+use crate::compare::{self, Pair};
 use crate::report::Report;
 use crate::run::{self, Capture, Options, Request, Schedule};
 use crate::{Error, Result, Run, files, input};
@@ -84,6 +85,9 @@ impl Args {
         })?;
         let options = self.options(recorded.as_ref().map(Options::of).unwrap_or_default());
         let run = terminal::with_progress(|progress| prepared.run(&options, progress))?;
+        if let Some(recorded) = &recorded {
+            tell_differences(recorded, &run);
+        }
         self.finish(&run)
     }
 
@@ -115,6 +119,16 @@ impl Args {
             None => Ok(Status::Fine),
         }
     }
+}
+
+fn tell_differences(recorded: &Run, replayed: &Run) {
+    let differences = compare::differences(Pair { before: recorded, after: replayed });
+    terminal::note(if differences.is_empty() {
+        "The database's version, settings, schema and sizes are as recorded."
+    } else {
+        "The database differs from the recorded one:"
+    });
+    differences.iter().for_each(|difference| terminal::note(format_args!("  {}", difference.message)));
 }
 
 fn captured_queries(text: &str) -> Result<Vec<String>, &'static str> {

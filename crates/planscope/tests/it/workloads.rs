@@ -183,7 +183,7 @@ fn a_replayed_benchmark_keeps_its_seed_and_runs_no_write_from_the_file() {
         let queries = project.json(file)["queries"].as_array().unwrap().clone();
         queries.iter().map(|query| (query["stream"].clone(), query["statement"].clone())).collect::<Vec<_>>()
     };
-    project.write("edited.json", project.read("a.json").replace("DELETE FROM", "DELETE FROM region; DELETE FROM"));
+    project.write("edited.json", project.read("a.json").replace("delete from lineitem", "delete from region --"));
     assert!(statements("edited.json") != statements("a.json"));
     project.run(0, "run --replay edited.json -o b.json");
     assert_eq!(statements("a.json"), statements("b.json"));
