@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use arrow_array::RecordBatch;
 use planscope_core::run::Value;
 
 use crate::digest::Digest;
 use crate::sql::Marker;
-use crate::{Error, Options, Readiness, Result};
+use crate::{Error, Options, Readiness, Result, adbc};
 
 /// Stops the statement that a connection is running, from another thread. It may be called again and again.
 pub type Cancel = Box<dyn Fn() + Send + Sync>;
@@ -77,6 +78,17 @@ impl Sink {
         match &mut self.texts {
             Some(rows) => rows.push(std::mem::take(&mut self.row)),
             None => self.digest.end_row(),
+        }
+    }
+
+    /// Whole rows at once. Kept as text, a value that is no text is empty.
+    pub fn batch(&mut self, batch: &RecordBatch) {
+        if self.texts.is_none() {
+            return adbc::add_rows(&mut self.digest, batch);
+        }
+        for row in 0..batch.num_rows() {
+            batch.columns().iter().for_each(|column| self.cell(adbc::text(column, row).unwrap_or_default()));
+            self.end_row();
         }
     }
 

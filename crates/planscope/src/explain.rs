@@ -38,6 +38,7 @@ pub fn diff(
     options: &compare::Options,
 ) -> Result<QueryComparison> {
     let options = compare::Options { keep_plans: KeepPlans::All, ..options.clone() };
+    let confirms = analyze && !run::is_billed(before.session);
     let mut attempt = || -> Result<_> {
         let (old, new) = (before.capture(analyze)?, after.capture(analyze)?);
         let side = |run| Some(Side { run, query: &run.queries[0] });
@@ -45,7 +46,7 @@ pub fn diff(
     };
     let first = attempt()?;
     // A cold connection reads a few pages more, so a measured difference is confirmed warm.
-    if analyze && matches!(first.verdict, Verdict::Regressed | Verdict::Improved) { attempt() } else { Ok(first) }
+    if confirms && matches!(first.verdict, Verdict::Regressed | Verdict::Improved) { attempt() } else { Ok(first) }
 }
 
 impl Variant<'_> {

@@ -85,7 +85,9 @@ impl Sweeper<'_> {
                 (self.target.open(&connection)?, self.options.warmup)
             }
         };
-        let options = run::Options { warmup, iterations: 1, ..run::Options::default() };
+        let usual = run::Options::usual_on(self.target.platform);
+        let options =
+            run::Options { warmup: if self.target.platform.billed { 0 } else { warmup }, iterations: 1, ..usual };
         let run = run::on(&mut *session, self.workload, &options, &mut |progress| tell(progress.subject))?;
         self.session = Some(session);
         run::whole(run)

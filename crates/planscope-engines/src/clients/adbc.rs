@@ -4,7 +4,7 @@ use adbc_core::{Connection as _, Database as _, Statement as _};
 use adbc_driver_manager::{ManagedConnection, ManagedDatabase, ManagedStatement};
 use planscope_core::run::Value;
 
-use crate::adbc::{Driver, add_rows, each_batch, text};
+use crate::adbc::{Driver, each_batch};
 use crate::{Cancel, Connection, Error, Result, Sink};
 
 struct Client {
@@ -23,15 +23,7 @@ pub fn connect(mut driver: Driver, options: &[(&str, &str)]) -> Result<Box<dyn C
 impl Connection for Client {
     fn run(&mut self, sql: &str, _: &[Value], sink: &mut Sink) -> Result<()> {
         let mut statement = self.next.take().map_or_else(|| self.connection.new_statement(), Ok)?;
-        each_batch(&mut statement, sql, |batch| {
-            if sink.texts.is_none() {
-                return add_rows(&mut sink.digest, batch);
-            }
-            for row in 0..batch.num_rows() {
-                batch.columns().iter().for_each(|column| sink.cell(text(column, row).unwrap_or_default()));
-                sink.end_row();
-            }
-        })
+        each_batch(&mut statement, sql, |batch| sink.batch(batch))
     }
 
     /// Some drivers cancel through the statement, and others through the connection.

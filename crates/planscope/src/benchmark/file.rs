@@ -17,15 +17,20 @@ use crate::{Error, Result};
 /// Names the folder that benchmarks are kept in.
 pub const CACHE_VARIABLE: &str = "PLANSCOPE_CACHE_DIR";
 
+/// `folder`, or else the user's cache folder.
+pub fn cache_folder(folder: Option<&Path>) -> Result<PathBuf> {
+    let named = || std::env::var_os(CACHE_VARIABLE).filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    let folder = folder.map(Path::to_owned).or_else(named).or_else(|| Some(dirs::cache_dir()?.join("planscope")));
+    folder.ok_or_else(|| Error::usage(format!("there is no cache folder. Set {CACHE_VARIABLE}")))
+}
+
 pub fn in_cache(
     benchmark: Benchmark,
     platform: &'static Platform,
     folder: Option<&Path>,
     connection: &engines::Options,
 ) -> Result<Target> {
-    let named = || std::env::var_os(CACHE_VARIABLE).filter(|folder| !folder.is_empty()).map(PathBuf::from);
-    let folder = folder.map(Path::to_owned).or_else(named).or_else(|| Some(dirs::cache_dir()?.join("planscope")));
-    let folder = folder.ok_or_else(|| Error::usage(format!("there is no cache folder. Set {CACHE_VARIABLE}")))?;
+    let folder = cache_folder(folder)?;
     if platform.name == "sqlite" {
         return Ok(Target::file(platform, &folder.join("sqlite").join(benchmark.slug() + ".db")));
     }

@@ -1,8 +1,10 @@
 //! Generated benchmarks: their databases, which are loaded once and kept, and their queries.
 
 mod file;
+mod files;
 mod load;
 mod queries;
+mod remote;
 mod scratch;
 mod server;
 
@@ -82,12 +84,15 @@ impl Benchmark {
     ) -> Result<Kept> {
         let target = match (place, place.platform().name) {
             (Place::Database(target), "postgresql") => return server::keep(self, target, connection, progress),
+            (Place::Database(target), name) if remote::PLATFORMS.contains(&name) => {
+                return remote::keep(self, target, connection, progress);
+            }
             (Place::Database(target), "sqlite" | "duckdb") => target.clone(),
             (Place::Cache { platform, folder }, "sqlite" | "duckdb") => {
                 file::in_cache(self, platform, folder.as_deref(), connection)?
             }
-            (_, "postgresql") => {
-                return Err(Error::usage("PostgreSQL needs a server. Name it with --db postgresql://…"));
+            (_, name) if name == "postgresql" || remote::PLATFORMS.contains(&name) => {
+                return Err(Error::usage(format!("{name} needs a server. Name it with --db {name}://…")));
             }
             (_, other) => {
                 let advice = "Load the data yourself, and run the queries with --workload";
@@ -118,7 +123,8 @@ impl Place {
             return Ok(Self::Cache { platform: Platform::named(platform.unwrap_or("sqlite"))?, folder: None });
         };
         // A file that is yet to be made has no header to be told by. `host=…` is PostgreSQL's other way to name a server.
-        let is_new_file = !db.contains("://") && !db.contains('=') && !std::path::Path::new(db).exists();
+        let is_server = db.contains("://") || db.contains('=') || db.starts_with("md:");
+        let is_new_file = !is_server && !std::path::Path::new(db).exists();
         let by_name = is_new_file.then(|| if db.ends_with(".duckdb") { "duckdb" } else { "sqlite" });
         Ok(Self::Database(Target::parse(db, platform.or(by_name))?))
     }
@@ -201,7 +207,11 @@ impl fmt::Display for Kept {
         write!(out, "{} {} ", if self.is_new { "Loaded" } else { "Using" }, self.benchmark)?;
         out.write_str(if self.is_new { "into " } else { "in " })?;
         match &self.schema {
-            Some(schema) => write!(out, "schema {schema}. To remove it: DROP SCHEMA {schema} CASCADE"),
+            Some(schema) => match self.target.platform.name {
+                "postgresql" => write!(out, "schema {schema}. To remove it: DROP SCHEMA {schema} CASCADE"),
+                "trino" | "starburst" => write!(out, "{schema}, which the server generates"),
+                _ => write!(out, "database {schema}. To remove it: {}", remote::removal(&self.target, schema)),
+            },
             None => self.target.fmt(out),
         }
     }

@@ -23,6 +23,11 @@ impl Benchmark {
         if maintains && self.name == Name::Tpcds {
             return Err(Error::usage("planscope has no TPC-DS data maintenance. Ask for --phases power,throughput"));
         }
+        if maintains && !["sqlite", "duckdb", "postgresql"].contains(&platform) {
+            return Err(Error::usage(format!(
+                "planscope maintains no data on {platform}. Ask for --phases power,throughput"
+            )));
+        }
         let mut reads = schedule.clone();
         reads.phases.retain(|phase| *phase != Phase::Maintenance);
         let mut workload = match (own, self.name) {
@@ -40,6 +45,9 @@ impl Benchmark {
         if maintains {
             let refresh = |(id, sql): (&str, &str)| Entry { phase: Phase::Maintenance, ..entry(id.into(), sql.into()) };
             workload.entries.extend(tpch::REFRESH_STATEMENTS.map(refresh));
+        }
+        if platform == "sail" {
+            super::remote::name_tables(self, &mut workload);
         }
         Ok(workload)
     }

@@ -46,7 +46,11 @@ fn load_if_missing(
 ) -> Result<bool> {
     let database = database_of(benchmark);
     let connection = engines::Options { settings: Vec::new(), ..connection.clone() };
-    if load::is_marked(&mut *load::open_to_look(target, &connection)?, &format!("{database}.{MARKER}"), benchmark)? {
+    if load::is_marked(
+        &mut *load::open_to_look(target, &connection)?,
+        &format!("{database}.{MARKER}"),
+        &benchmark.slug(),
+    )? {
         return Ok(false);
     }
     let mut session = load::open_own(target, &connection)?;
@@ -81,13 +85,15 @@ fn insert_rows(
     for (done, Table { definition, data }) in (0..).zip(&tables) {
         progress(Progress { activity: "loading", subject: definition.name, done, total: tables.len() as u64 });
         let table = format!("{database}.{}", definition.name);
-        let (create, finish) = if is_clickhouse { for_clickhouse(&table, definition) } else { for_mysql(&table, definition) };
+        let (create, finish) =
+            if is_clickhouse { for_clickhouse(&table, definition) } else { for_mysql(&table, definition) };
         session.script(&create)?;
         session.load(&table, &Rows { chunks: data.chunks, chunk: data.chunk.clone() })?;
         session.script(&finish)?;
     }
     let engine = if is_clickhouse { "ENGINE = MergeTree ORDER BY holds" } else { "" };
-    Ok(session.script(&format!("CREATE TABLE {database}.{MARKER} {engine} AS SELECT '{}' AS holds", benchmark.slug()))?)
+    Ok(session
+        .script(&format!("CREATE TABLE {database}.{MARKER} {engine} AS SELECT '{}' AS holds", benchmark.slug()))?)
 }
 
 /// What comes before the rows, and what after. InnoDB would draw new statistics between two runs.
@@ -136,7 +142,7 @@ fn attach_files(
     let marker = format!("{database}.{MARKER}");
     let slug = benchmark.slug();
     session.script(&format!("CREATE VIEW {marker} AS SELECT '{slug}' AS holds FROM {database}.{first} LIMIT 1"))?;
-    if load::is_marked(session, &marker, benchmark)? {
+    if load::is_marked(session, &marker, &slug)? {
         return Ok(());
     }
     let advice = format!("Run planscope beside it, or set {} to a folder that both see", super::CACHE_VARIABLE);
@@ -149,7 +155,8 @@ pub fn name_tables(benchmark: Benchmark, workload: &mut Workload) {
     for entry in &mut workload.entries {
         let text = &entry.statement.sql;
         let code = sql::code("sail", text);
-        let used = tables.iter().map(|table| table.definition.name).filter(|name| code.iter().any(|it| it.is_any(name)));
+        let used =
+            tables.iter().map(|table| table.definition.name).filter(|name| code.iter().any(|it| it.is_any(name)));
         let named: Vec<_> = used.map(|name| format!("{name} AS (SELECT * FROM {database}.{name})")).collect();
         entry.statement.sql = match &code[..] {
             _ if named.is_empty() => continue,

@@ -20,10 +20,10 @@ pub struct Args {
     /// Repeat this run's queries, parameters, seed and settings, and say how the database differs
     #[arg(long, value_name = "FILE", conflicts_with_all = ["workload", "benchmark", "seed", "phases", "streams"])]
     replay: Option<PathBuf>,
-    /// Executions of each query before those that count [default: 1]
+    /// Executions of each query before those that count [default: 1; 0 where they are billed]
     #[arg(long, value_name = "N")]
     warmup: Option<u32>,
-    /// Timed executions of each query [default: 3]
+    /// Timed executions of each query [default: 3; 1 where they are billed]
     #[arg(long, value_name = "N")]
     iterations: Option<u32>,
     /// power, throughput, maintenance, or combined for all three [default: power]
@@ -55,7 +55,7 @@ struct CaptureArgs {
     /// Only time the queries
     #[arg(long)]
     no_capture_plans: bool,
-    /// Execute each read once more to measure its work (the default)
+    /// Execute each read once more to measure its work (the default, unless that is billed)
     #[arg(long, overrides_with = "no_analyze_plans")]
     analyze_plans: bool,
     /// Take estimated plans, and execute nothing for them
@@ -83,7 +83,7 @@ impl Args {
             Some(recorded) => request.replay(recorded, progress),
             None => request.prepare(progress),
         })?;
-        let options = self.options(recorded.as_ref().map(Options::of).unwrap_or_default());
+        let options = self.options(recorded.as_ref().map_or(Options::usual_on(prepared.target.platform), Options::of));
         let run = terminal::with_progress(|progress| prepared.run(&options, progress))?;
         if let Some(recorded) = &recorded {
             tell_differences(recorded, &run);

@@ -19,7 +19,7 @@ pub struct Args {
     /// How often each query is timed and measured
     #[arg(long, value_name = "N", default_value_t = Options::default().iterations, value_parser = clap::value_parser!(u32).range(1..))]
     iterations: u32,
-    /// Untimed executions of each query on a new connection
+    /// Untimed executions of each query on a new connection; none where they are billed
     #[arg(long, value_name = "N", default_value_t = Options::default().warmup)]
     warmup: u32,
     /// Repeat the iterations at each of these values of a setting, interleaved

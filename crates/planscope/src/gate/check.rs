@@ -31,7 +31,9 @@ impl Gate {
         let mut queries = judge(self, ids)?;
 
         // A cold connection reads a few pages more and a parallel plan wobbles, so a failure is confirmed, warm.
-        let in_doubt = |query: &mut QueryComparison| query.fails_gate && query.basis == Some(Basis::Measured);
+        let is_free = !crate::run::is_billed(&*self.session);
+        let in_doubt =
+            |query: &mut QueryComparison| is_free && query.fails_gate && query.basis == Some(Basis::Measured);
         let doubted: Vec<_> = queries.extract_if(.., in_doubt).map(|query| query.id).collect();
         if !doubted.is_empty() {
             queries.extend(judge(self, &doubted)?);

@@ -67,7 +67,7 @@ impl Gate {
 
     /// Executes each read once. A run that stopped early proves nothing, so it is an error.
     fn measure(&mut self, workload: &Workload, progress: &mut dyn FnMut(Progress)) -> Result<Run> {
-        let capture = if self.config.analyze == Some(false) { Capture::Estimated } else { Capture::Measured };
+        let capture = Capture::new(true, self.config.analyze.unwrap_or(!run::is_billed(&*self.session)));
         let run = run::on(&mut *self.session, workload, &run::Options::untimed(capture), progress)?;
         run::whole(run)
     }

@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 
 use planscope_core::Run;
 use planscope_core::run::Procedure;
-use planscope_engines::{self as engines, Permission, Session, Target};
+use planscope_engines::{self as engines, Permission, Platform, Session, Target};
 
 pub(crate) use pass::UNBOUND;
 pub use request::{Prepared, Request};
@@ -58,6 +58,12 @@ impl Default for Options {
 }
 
 impl Options {
+    /// The defaults on `platform`. Where executions are billed, each query runs once and its plan is estimated.
+    pub fn usual_on(platform: &Platform) -> Self {
+        let frugal = Self { warmup: 0, iterations: 1, capture: Capture::Estimated, ..Self::default() };
+        if platform.billed { frugal } else { Self::default() }
+    }
+
     /// Plans and work, with no timed execution.
     pub fn untimed(capture: Capture) -> Self {
         Self { warmup: 0, iterations: 0, capture, ..Self::default() }
@@ -158,6 +164,11 @@ fn on_sessions(
 fn rolls_back(session: &dyn Session, entry: &crate::workload::Entry) -> bool {
     let tokens = engines::sql::tokens(session.platform(), &entry.statement.sql).unwrap_or_default();
     tokens.first().is_some_and(|first| first.is_any("ROLLBACK ABORT"))
+}
+
+/// Whether executions cost money, so that none is repeated to confirm it.
+pub(crate) fn is_billed(session: &dyn Session) -> bool {
+    Platform::named(session.platform()).is_ok_and(|platform| platform.billed)
 }
 
 /// For a job to which part of a run is no use.
