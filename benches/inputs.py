@@ -31,8 +31,10 @@ def own_runs(binary: str, scale: int) -> None:
         queries = body.removesuffix("\n  ]\n}\n").split(',\n    {\n      "id": "')
         with open(f"large-{side}.json", "w") as file:
             file.write(head + '  "queries": [')
-            for number, query in zip(range(LARGE_RUN * scale), itertools.cycle(queries), strict=False):
-                file.write(f'{"," if number else ""}\n    {{\n      "id": "{number}-{query}')
+            file.writelines(
+                f'{"," if number else ""}\n    {{\n      "id": "{number}-{query}'
+                for number, query in zip(range(LARGE_RUN * scale), itertools.cycle(queries), strict=False)
+            )
             file.write("\n  ]\n}\n")
 
 
