@@ -7,8 +7,8 @@ use planscope_core::run::{Param, Value};
 use planscope_core::{Plan, Statement};
 
 use super::explain::ESTIMATE;
-use super::measure::measuring;
 use super::functions::{self, Calls};
+use super::measure::measuring;
 use super::transaction::LOCK_TIMEOUT;
 use super::tree::Mentions;
 use super::wire::literal;
@@ -84,7 +84,13 @@ fn calls(link: &mut Link, sql: &Sql) -> Result<Calls> {
     );
     start.functions.extend(link.texts(&unspelled)?.iter().filter_map(|[oid]| oid.parse::<u32>().ok()));
     functions::walk(start, &mut BTreeSet::new(), |from| {
-        let arrays = [oids(&from.functions), oids(&from.types), oids(&from.relations), names(&from.called_names), names(&from.words)];
+        let arrays = [
+            oids(&from.functions),
+            oids(&from.types),
+            oids(&from.relations),
+            names(&from.called_names),
+            names(&from.words),
+        ];
         let params = arrays.map(|array| Param { name: None, value: Value::Number(array) }).into();
         let step = sql::inline(super::NAME, &Statement { sql: functions::STEP.into(), params }, Value::to_string)?;
         link.texts(&step.unwrap_or_default())

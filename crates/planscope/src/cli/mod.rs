@@ -93,19 +93,31 @@ impl Status {
 
 /// Runs the command in `args`, whose first item is the program's name, and gives its exit status.
 pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
-    let cli = match Cli::try_parse_from(args) {
+    let args: Vec<_> = args.into_iter().collect();
+    let cli = match Cli::try_parse_from(&args) {
         Ok(cli) => cli,
         Err(error) => {
-            _ = error.print();
+            match without_passwords(&error, &args) {
+                hidden if hidden == error.to_string() => _ = error.print(),
+                hidden => terminal::note(hidden.trim_end()),
+            }
             return error.exit_code() as u8;
         }
     };
     terminal::choose_colour(cli.color);
     let status = limits::with_deep_stack(|| cli.command.run()).unwrap_or_else(|error| {
-        terminal::error(&error);
+        terminal::error(without_passwords(&error, &args));
         Status::NotDone
     });
     status as u8
+}
+
+/// A URL that was typed in the wrong place comes back in the message about it.
+fn without_passwords(message: &impl ToString, args: &[OsString]) -> String {
+    args.iter().map(|arg| arg.to_string_lossy()).fold(message.to_string(), |message, arg| {
+        let value = arg.strip_prefix("--").and_then(|option| option.split_once('=')).map_or(&*arg, |(_, value)| value);
+        message.replace(value, &planscope_engines::without_secrets(value))
+    })
 }
 
 impl Command {

@@ -39,7 +39,8 @@ pub(super) fn save_for(platform: &str, workload: &Workload, folder: &Path, optio
     let mut saved = Saved::default();
     for entry in &workload.entries {
         let fresh = (folder.join(format!("{}.sql", entry.id)), entry.clone());
-        let (file, mut written) = shape(platform, &entry.statement).and_then(|shape| known.remove(&shape)).unwrap_or(fresh);
+        let (file, mut written) =
+            shape(platform, &entry.statement).and_then(|shape| known.remove(&shape)).unwrap_or(fresh);
         let before = file.exists().then(|| files::read_text(&file)).transpose()?.map(|text| text.replace("\r\n", "\n"));
         if before.as_ref().is_some_and(|text| is_edited(text)) {
             saved.kept.push(file);

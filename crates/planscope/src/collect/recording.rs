@@ -27,9 +27,11 @@ impl Recording {
             if known.get(&shape).is_some_and(|(first, _)| first.as_str() <= test) {
                 continue;
             }
-            let params: Vec<_> = bound.values.iter().flatten().map(|it| Param { name: None, value: it.clone() }).collect();
+            let params: Vec<_> =
+                bound.values.iter().flatten().map(|it| Param { name: None, value: it.clone() }).collect();
             let name = piece.comments.iter().find_map(|comment| comment.value_of("name"));
-            let entry = Entry { id: text.id(name, &shape), statement: text.example(&params, false), ..Entry::default() };
+            let entry =
+                Entry { id: text.id(name, &shape), statement: text.example(&params, false), ..Entry::default() };
             known.insert(shape, (test.to_owned(), entry));
         }
     }
@@ -39,7 +41,8 @@ impl Recording {
         let mut all = Saved::default();
         for (platform, known) in &self.0 {
             let workload = Workload { entries: known.values().map(|(_, entry)| entry.clone()).collect() };
-            let Saved { added, updated, kept } = save_for(platform, &workload, &folder.join(platform), &Options::default())?;
+            let Saved { added, updated, kept } =
+                save_for(platform, &workload, &folder.join(platform), &Options::default())?;
             all.added.extend(added);
             all.updated.extend(updated);
             all.kept.extend(kept);

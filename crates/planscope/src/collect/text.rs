@@ -35,8 +35,10 @@ impl<'a> Text<'a> {
         if tokens.first()?.is_any("PREPARE DECLARE") {
             tokens.drain(..=tokens.iter().position(|token| token.is_any("AS FOR"))?);
         }
-        let is_query =
-            tokens.iter().find(|token| token.text != "(")?.is_any("SELECT WITH TABLE INSERT UPDATE DELETE MERGE REPLACE");
+        let is_query = tokens
+            .iter()
+            .find(|token| token.text != "(")?
+            .is_any("SELECT WITH TABLE INSERT UPDATE DELETE MERGE REPLACE");
         let text = Self { platform, sql, tokens };
         let is_catalog = |table: &[Token]| {
             let prefix = if platform == "sqlite" { "sqlite_" } else { "pg_" };
@@ -113,7 +115,8 @@ impl<'a> Text<'a> {
             }
             _ => true,
         };
-        let usable = !masked && params.iter().all(is_whole) && sql::bind(self.platform, &statement, Marker::Dollar).is_ok();
+        let usable =
+            !masked && params.iter().all(is_whole) && sql::bind(self.platform, &statement, Marker::Dollar).is_ok();
         if usable { statement } else { Statement::new(statement.sql) }
     }
 

@@ -115,3 +115,11 @@ fn the_environment_names_the_server_and_its_password_as_for_psql() {
     explain("").says("Result");
     assert!(!explain("hunter3").says("password authentication failed").stderr.contains("hunter"));
 }
+
+#[test]
+fn a_url_in_the_wrong_place_is_quoted_without_its_password() {
+    for line in ["URL", "run URL", "compare URL URL", "collect --log URL", "collect --limit=URL"] {
+        let outcome = Project::new().run(2, &line.replace("URL", "postgresql://me:hunter2@127.0.0.1:1/shop"));
+        assert!(!outcome.says("me:***@").stderr.contains("hunter2"), "{line}");
+    }
+}
