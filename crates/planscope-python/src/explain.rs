@@ -40,7 +40,9 @@ pub fn explain_over(
 ) -> PyResult<Py<QueryPlan>> {
     let Connection { platform, options } = Connection::from_keywords(connection)?;
     if !options.settings.is_empty() || options.driver.is_some() {
-        return Err(PyTypeError::new_err("settings and driver go with a path or a URL. Set up your connection yourself"));
+        return Err(PyTypeError::new_err(
+            "settings and driver go with a path or a URL. Set up your connection yourself",
+        ));
     }
     let platform = platform.or(link.getattr("platform")?.extract()?);
     let platform = platform.ok_or_else(|| failed("this driver does not tell its engine. Name it with platform="))?;

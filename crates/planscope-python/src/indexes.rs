@@ -107,7 +107,8 @@ pub fn whatif(
     let statement = statement(target.platform.name, query.unwrap_or_default(), params.as_ref(), "qmark")?;
     let proposal = Proposal { create: listed(index), drop: listed(drop_index) };
     let keep_plans = if query.is_some() { KeepPlans::All } else { KeepPlans::Changed };
-    let options = trying::Options { analyze, build, compare: Options { max_work_increase, keep_plans, ..Options::default() } };
+    let options =
+        trying::Options { analyze, build, compare: Options { max_work_increase, keep_plans, ..Options::default() } };
     let outcome = interruptibly(py, &connection.options.interrupt, || {
         let session = target.open(&connection.options)?;
         let workload = match &workload {
@@ -139,7 +140,8 @@ pub fn advise(
         let workload = Workload::load(&workload, target.platform.name)?;
         advising::advise(target.open(&connection.options)?, &workload, &options, &mut |_| {})
     })?;
-    let index = |it: &advising::AdvisedIndex| Index::of(&it.index, it.helps.iter().map(|query| query.id.clone()).collect());
+    let index =
+        |it: &advising::AdvisedIndex| Index::of(&it.index, it.helps.iter().map(|query| query.id.clone()).collect());
     let names = |spare: &[advising::SpareIndex]| spare.iter().map(|index| index.name.clone()).collect();
     let fields = Advice {
         indexes: advice.indexes.iter().map(index).collect(),

@@ -44,13 +44,13 @@ mod _native {
     #[pymodule_export]
     use super::indexes::{Advice, Index, WhatIf, advise, whatif};
     #[pymodule_export]
-    use super::link::offer_connector;
-    #[pymodule_export]
-    use super::record::Recording;
-    #[pymodule_export]
     use super::jobs::{Accepted, accept, check, run};
     #[pymodule_export]
+    use super::link::offer_connector;
+    #[pymodule_export]
     use super::plan::{PlanNode, QueryPlan, Work, parse_plan, parse_plans, render_plan};
+    #[pymodule_export]
+    use super::record::Recording;
     #[pymodule_export]
     use super::report::Report;
     #[pymodule_export]

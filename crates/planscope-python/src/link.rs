@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arrow_array::ffi_stream::{ArrowArrayStreamReader, FFI_ArrowArrayStream};
+use arrow_array::ffi_stream::{FFI_ArrowArrayStream, RecordBatchStreamReader};
 use planscope::engines::sql::Marker;
 use planscope::engines::{self, Cancel, Connection, Connector, Error, Options, Readiness, Sink};
 use planscope_core::run::Value;
@@ -27,7 +27,7 @@ impl Link {
 
     fn stream(&self, py: Python, sql: &str, values: &[Value], sink: &mut Sink) -> PyResult<engines::Result<()>> {
         let given = self.borrowed.iter().flat_map(|params| &params.0);
-        let object = |value| given.clone().find(|(param, _)| param.value == *value).map(|(_, object)| object);
+        let object = |value: &Value| given.clone().find(|(param, _)| param.value == *value).map(|(_, object)| object);
         let objects: Vec<_> = values.iter().map(object).collect();
         for part in self.link.bind(py).call_method1("run", (sql, objects))?.try_iter()? {
             let part = part?;
@@ -110,7 +110,9 @@ fn add_batches(table: &Bound<PyAny>, sink: &mut Sink) -> PyResult<Result<(), arr
     let pointer = capsule.pointer_checked(Some(c"arrow_array_stream"))?;
     // SAFETY: Arrow's PyCapsule interface puts a stream in a capsule of this name, for the consumer to move out.
     let stream = unsafe { FFI_ArrowArrayStream::from_raw(pointer.cast().as_ptr()) };
-    Ok(table.py().detach(|| ArrowArrayStreamReader::try_new(stream)?.try_for_each(|batch| batch.map(|it| sink.batch(&it)))))
+    Ok(table
+        .py()
+        .detach(|| RecordBatchStreamReader::try_new(stream)?.try_for_each(|batch| batch.map(|it| sink.batch(&it)))))
 }
 
 /// Reaches one platform through `planscope._connectors`, which is imported only once it is needed.
@@ -128,7 +130,8 @@ impl Connector for Offered {
             return Err(Error::Open(step));
         }
         let timeout = options.timeout.map(|limit| limit.as_secs_f64());
-        let link = attached(Error::Open, |py| Ok(self.connector(py)?.call_method1("open", (location, timeout))?.unbind()))?;
+        let link =
+            attached(Error::Open, |py| Ok(self.connector(py)?.call_method1("open", (location, timeout))?.unbind()))?;
         Ok(Box::new(Link { link: Arc::new(link), borrowed: None, marker: None }))
     }
 

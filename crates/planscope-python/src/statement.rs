@@ -61,5 +61,7 @@ fn value(object: &Bound<PyAny>) -> PyResult<Value> {
 }
 
 pub fn is_binary(object: &Bound<PyAny>) -> bool {
-    object.is_instance_of::<PyBytes>() || object.is_instance_of::<PyByteArray>() || object.is_instance_of::<PyMemoryView>()
+    object.is_instance_of::<PyBytes>()
+        || object.is_instance_of::<PyByteArray>()
+        || object.is_instance_of::<PyMemoryView>()
 }

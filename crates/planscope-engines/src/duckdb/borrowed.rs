@@ -19,7 +19,8 @@ fn objection(link: &mut Link, sql: &Sql) -> Result<Option<String>> {
     let catalog = Catalog::of(link.texts(ENTRIES)?);
     let reach = catalog.reach(&sql.text);
     let pivots = reach.names.contains("pivot") || reach.names.contains("pivot_wider");
-    let acts_early = |name: &&String| is_doubtful(&catalog, name) && (pivots || catalog.table_functions.contains(*name));
+    let acts_early =
+        |name: &&String| is_doubtful(&catalog, name) && (pivots || catalog.table_functions.contains(*name));
     Ok(reach.calls.iter().find(acts_early).map(|name| calls(name)))
 }
 
@@ -37,7 +38,10 @@ fn explain(link: &mut Link, sql: &Sql) -> Result<Plan> {
 fn analyze(link: &mut Link, sql: &Sql) -> Result<Plan> {
     let catalog = Catalog::of(link.texts(ENTRIES)?);
     if let Some(name) = catalog.reach(&sql.text).calls.iter().find(|name| is_doubtful(&catalog, name)) {
-        return Err(Error::Refused(format!("the statement was not run: {}. Leave out analyze to plan it", calls(name))));
+        return Err(Error::Refused(format!(
+            "the statement was not run: {}. Leave out analyze to plan it",
+            calls(name)
+        )));
     }
     // `SET threads` would slow the application's other connections, and could not be undone in a failed transaction.
     let json = last_cell(link, "EXPLAIN (ANALYZE, FORMAT json)", sql)?;

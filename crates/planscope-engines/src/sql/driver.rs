@@ -23,7 +23,8 @@ pub fn from_driver(platform: &str, text: &str, mut params: Vec<Param>, style: St
     if style == Style::Percent {
         return numbered(text, &params);
     }
-    let words: HashSet<_> = code(platform, text).iter().map(|token| token.text.trim_start_matches(['$', '@'])).collect();
+    let words: HashSet<_> =
+        code(platform, text).iter().map(|token| token.text.trim_start_matches(['$', '@'])).collect();
     params.retain(|param| param.name.as_deref().is_none_or(|name| words.contains(name)));
     Ok(Statement { sql: text.to_owned(), params })
 }
@@ -52,7 +53,8 @@ fn numbered(text: &str, given: &[Param]) -> Result<Statement> {
         let param = param.ok_or_else(|| refused(&format!("%{shown} has no value. Give one for every placeholder")))?;
         statement.params.push(Param { name: None, value: param.value.clone() });
         let gap = |beside: bool| if beside { " " } else { "" };
-        let (left, right) = (gap(before.ends_with(char::is_alphanumeric)), gap(rest.starts_with(char::is_alphanumeric)));
+        let (left, right) =
+            (gap(before.ends_with(char::is_alphanumeric)), gap(rest.starts_with(char::is_alphanumeric)));
         _ = write!(statement.sql, "{left}${}{right}", statement.params.len());
     }
     statement.sql.push_str(rest);
@@ -75,7 +77,12 @@ mod tests {
     #[test]
     fn placeholders_are_numbered_and_spare_names_dropped() {
         for (text, params, style, expected) in [
-            ("a LIKE 'x%%' AND b ? %s LIMIT%s", &["k", "2"][..], Style::Percent, "a LIKE 'x%' AND b ? $1 LIMIT $2 | 'k' | 2"),
+            (
+                "a LIKE 'x%%' AND b ? %s LIMIT%s",
+                &["k", "2"][..],
+                Style::Percent,
+                "a LIKE 'x%' AND b ? $1 LIMIT $2 | 'k' | 2",
+            ),
             ("%(b)s + %(a)s + %(b)s", &["a=1", "b=2", "c=3"], Style::Percent, "$1 + $2 + $3 | 2 | 1 | 2"),
             (":a + $b + ':c'", &["a=1", "b=2", "c=3"], Style::Sql, ":a + $b + ':c' | a = 1 | b = 2"),
         ] {
@@ -85,9 +92,12 @@ mod tests {
 
     #[test]
     fn a_mismatch_is_named() {
-        for (text, params, start) in
-            [("%s, %s", &["1"], "%s has no"), ("%(é)s", &["a=1"], "%(é)s has no"), ("?", &["1"], "no pl"), ("1 %", &["1"], "a %")]
-        {
+        for (text, params, start) in [
+            ("%s, %s", &["1"], "%s has no"),
+            ("%(é)s", &["a=1"], "%(é)s has no"),
+            ("?", &["1"], "no pl"),
+            ("1 %", &["1"], "a %"),
+        ] {
             assert!(converted(text, params, Style::Percent).unwrap_err().to_string().starts_with(start), "{text}");
         }
     }
