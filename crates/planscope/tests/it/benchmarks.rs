@@ -245,6 +245,7 @@ fn tpch_gives_the_specified_answers_at_scale_1() {
     project.run(0, "run --benchmark tpch --scale 1 --db one.duckdb --queries 6");
     let target = Target::file(Platform::named("duckdb").unwrap(), &project.path("one.duckdb"));
     let mut session = target.open(&Options { permission: Permission::Own, ..Options::default() }).unwrap();
+    let mut wrong = Vec::new();
     for number in 1..=tpch::QUERY_COUNT {
         let (sql, file) = (tpch::query(number, "duckdb", 1.0, None).unwrap(), project.path("rows.txt"));
         session.script(&format!("COPY ({sql}) TO '{}' (DELIMITER '|', QUOTE '')", file.display())).unwrap();
@@ -257,12 +258,13 @@ fn tpch_gives_the_specified_answers_at_scale_1() {
                     (Ok(value), Ok(answer)) if expected.contains('.') => {
                         (value - answer).abs() < if number == 17 { 0.04 } else { 0.0051 }
                     }
-                    // tpchgen's copy of Q11's answer has only the first four digits of each key.
-                    _ if number == 11 => found.get(..4).unwrap_or(found) == expected,
+                    // tpchgen's copy of Q11's answer lacks the last two digits of each key.
+                    _ if number == 11 => &found[..found.len().saturating_sub(2)] == expected,
                     _ => found == expected,
                 };
-                assert!(agrees, "q{number}: {found} is not {expected}");
+                wrong.extend((!agrees).then(|| format!("q{number}: {found} is not {expected}")));
             }
         }
     }
+    assert!(wrong.is_empty(), "{} wrong: {wrong:?}", wrong.len());
 }
