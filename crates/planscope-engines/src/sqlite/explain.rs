@@ -2,7 +2,8 @@
 
 use std::cell::LazyCell;
 
-use planscope_core::read::sqlite::{Row, plan_of_rows};
+use planscope_core::plan::Access;
+use planscope_core::read::sqlite::{Row, plan_of_rows, seeks_extreme};
 use planscope_core::{Node, Op, Plan, ReadError};
 use rusqlite::{Connection, Statement};
 
@@ -35,6 +36,12 @@ pub fn named(
     plan_of_rows(&rows, |id, printed, node| {
         let opened = || catalog.table_at(program.as_ref()?.root_page_of_loop(id.try_into().ok()?)?);
         names.identify(id, printed, node, opened);
+        // SQLite calls every loop under min() or max() a search, whether or not an order lets it stop early.
+        if seeks_extreme(node)
+            && let (Some(program), Ok(address)) = (program.as_ref(), id.try_into())
+        {
+            node.access = Some(if program.stops_at_first_row(address) { Access::Search } else { Access::Scan });
+        }
     })
 }
 

@@ -114,16 +114,27 @@ impl Program {
         }
     }
 
+    /// Whether the minimum or maximum that the loop at `address` looks for is the first row that it accepts.
+    pub fn stops_at_first_row(&self, address: usize) -> bool {
+        let after_aggregate = self.outside_subqueries_after(address).skip_while(|op| !op.is("AggStep"));
+        after_aggregate.take_while(|op| !op.is("Next Prev AggFinal")).any(|op| op.is("Goto"))
+    }
+
+    fn outside_subqueries_after(&self, address: usize) -> impl Iterator<Item = &Instruction> {
+        let mut rest = self.0.iter().skip(address + 1);
+        std::iter::from_fn(move || {
+            let op = rest.next()?;
+            if op.is("BeginSubrtn") { rest.find(|end| end.is("Return") && end.p1 == op.p2) } else { Some(op) }
+        })
+    }
+
     /// The first cursor that is positioned after `address`, outside subqueries and before the next loop.
     ///
     /// A search for equal values `must_seek`: what rewinds before that is an IN list.
     fn cursor_moved_after(&self, address: usize, must_seek: bool) -> Option<i64> {
-        let mut rest = self.0.iter().skip(address + 1);
-        while let Some(op) = rest.next() {
+        for op in self.outside_subqueries_after(address) {
             let is_next_loop = op.is("Explain") && (op.p4.starts_with("SCAN ") || op.p4.starts_with("SEARCH "));
-            if op.is("BeginSubrtn") {
-                rest.find(|end| end.is("Return") && end.p1 == op.p2);
-            } else if op.seeks() || !must_seek && op.is("Rewind Last") {
+            if op.seeks() || !must_seek && op.is("Rewind Last") {
                 return Some(op.p1);
             } else if is_next_loop || op.is("Yield VFilter OpenAutoindex ResultRow Next") {
                 break;

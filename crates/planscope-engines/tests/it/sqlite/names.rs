@@ -73,3 +73,19 @@ fn relations_are_found_through_views() {
         assert_eq!(session.inspect(&Statement::new(sql)).unwrap().relations.join(" "), expected, "{sql}");
     }
 }
+
+#[test]
+fn an_extreme_is_searched_for_only_where_an_order_finds_it() {
+    use planscope_core::plan::Access::{Scan, Search};
+    let session = &mut *App::new(&format!("{SHOP} CREATE INDEX by_tier ON customers (tier, email)")).open();
+    for (sql, access) in [
+        ("SELECT max(id) FROM orders", Search),
+        ("SELECT min(customer_id), note FROM orders", Search),
+        ("SELECT max(day), note FROM orders", Scan),
+        ("SELECT min(day) FROM orders WHERE day > (SELECT max(id) FROM customers)", Scan),
+        ("SELECT max(email) FROM customers", Scan),
+    ] {
+        assert_eq!(plan(session, sql).root.access, Some(access), "{sql}");
+        assert_eq!(work(session, sql).1 < 100, access == Search, "{sql}");
+    }
+}

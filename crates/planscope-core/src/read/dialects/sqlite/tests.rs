@@ -102,3 +102,23 @@ fn several_cut_and_endless_plans_are_told() {
     assert!(matches!(read::plan("QUERY PLAN\n|--SCAN a\n|--SCAN b", None), Err(ReadError::Truncated(_))));
     assert_eq!(read::plan(&"2|0|0|SCAN a\n".repeat(5_000), None), Err(ReadError::TooDeep));
 }
+
+#[test]
+fn reading_again_keeps_what_the_connection_knew() {
+    let captured = |second: &'static str| {
+        let details =
+            [(1, 0, "MATERIALIZE c"), (2, 1, "SEARCH t"), (3, 0, "SCAN x"), (4, 0, second), (5, 0, "SEARCH t")];
+        let rows = details.map(|(id, parent, detail)| super::Row { id, parent, detail });
+        let identify = |id, printed: &str, node: &mut Node| {
+            node.alias = Some(printed.into());
+            match id {
+                3 => (node.op, node.table, node.label) = (Op::CteScan, None, Some("c".into())),
+                4 => node.table = Some("shelf".into()),
+                _ => (node.table, node.access) = (Some("box".into()), Some(Access::Search)),
+            }
+        };
+        super::plan_of_rows(&rows, identify).unwrap()
+    };
+    assert_eq!(super::read_again(&captured("SCAN s")), Some(captured("SCAN s").root));
+    assert_eq!(super::read_again(&captured("SCAN x")), None);
+}
