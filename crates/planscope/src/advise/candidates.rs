@@ -22,6 +22,8 @@ pub struct Candidate {
     pub index: CreateIndex,
     /// For a covering index, its part that narrows. It is tried only once that part has been found useful.
     pub core: Option<IndexShape>,
+    /// The positions of the queries that suggested it.
+    pub wanted_by: Vec<usize>,
 }
 
 #[derive(Default)]
@@ -31,21 +33,28 @@ pub struct Candidates {
     pub names: HashSet<String>,
 }
 
+impl Candidate {
+    pub fn is_narrow(&self) -> bool {
+        self.index.shape.keys.len() == 1
+    }
+}
+
 impl Candidates {
-    pub fn add_for(&mut self, table: &Table, usage: &Usage) {
+    pub fn add_for(&mut self, query: usize, table: &Table, usage: &Usage) {
         for keys in key_lists(usage) {
-            self.add(table, &keys, None);
+            self.add(query, table, &keys, None);
             let covering = joined(&[&keys, &usage.columns]);
             if (keys.len() + 1..=MOST_COLUMNS).contains(&covering.len()) {
-                self.add(table, &covering, Some(shape(&keys)));
+                self.add(query, table, &covering, Some(shape(&keys)));
             }
         }
     }
 
-    fn add(&mut self, table: &Table, keys: &[String], core: Option<IndexShape>) {
+    fn add(&mut self, query: usize, table: &Table, keys: &[String], core: Option<IndexShape>) {
         let shape = shape(keys);
         if let Some(known) = self.list.iter_mut().find(|known| known.table == table.key && known.index.shape == shape) {
             known.core.take_if(|_| core.is_none());
+            add(&mut known.wanted_by, query);
             return;
         }
         let stem = shape.name_on(&table.name);
@@ -53,7 +62,7 @@ impl Candidates {
         let name = names.find(|name| self.names.insert(name.clone())).unwrap_or_default();
         let definition = format!("({})", keys.join(", "));
         let index = CreateIndex { name, table: table.sql_name.clone(), unique: false, definition, shape };
-        self.list.push(Candidate { table: table.key.clone(), index, core });
+        self.list.push(Candidate { table: table.key.clone(), index, core, wanted_by: vec![query] });
     }
 }
 

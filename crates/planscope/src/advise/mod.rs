@@ -124,7 +124,7 @@ fn candidates_for(
     }
     let names = relations.iter().flat_map(|table| &table.indexes).map(|index| index.name.to_lowercase()).collect();
     let mut candidates = Candidates { list: Vec::new(), names };
-    for query in queries {
+    for (at, query) in queries.iter().enumerate() {
         let views = relations.iter().filter(|view| view.kind == RelationKind::View && query.uses(&view.key()));
         let texts: Vec<_> = std::iter::once(&query.statement.sql)
             .chain(views.map(|view| &view.definition))
@@ -132,7 +132,7 @@ fn candidates_for(
             .collect();
         let used: Vec<_> = tables.iter().filter(|table| query.uses(&table.key)).collect();
         for (table, usage) in used.iter().zip(usage::of(platform, &texts, &used)) {
-            candidates.add_for(table, &usage);
+            candidates.add_for(at, table, &usage);
         }
     }
     Ok(candidates.list)

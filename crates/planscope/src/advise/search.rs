@@ -1,6 +1,6 @@
 //! Picks indexes greedily, proving each in the sandbox, and then takes back those that later ones made needless.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use planscope_engines::sandbox::{IndexShape, NewIndex};
 use planscope_engines::{Error, Result};
@@ -17,13 +17,13 @@ const EARNING_SHARE: f64 = 0.01;
 const COST_PER_KEY: f64 = 0.01;
 
 /// Rounds over all candidates. An index may help only once another has changed a join's order; such chains are short.
-const MOST_ROUNDS: usize = 4;
+const MOST_ROUNDS: usize = 5;
 
 /// Work that takes some tens of milliseconds, and so is never worth cutting short.
 const CHEAP_WORK: f64 = 3e6;
 
-/// The first round ranks candidates by the queries that they cut to this share. Running a slow query to its end for
-/// each candidate that barely helps it would take most of the time.
+/// Where a query is slow, the first round tries only one-key candidates, and ranks them by the queries that they cut to this share. Running a
+/// slow query to its end for each candidate that barely helps it would take most of the time.
 const FIRST_ROUND_SHARE: f64 = 0.02;
 
 pub struct Chosen {
@@ -53,22 +53,27 @@ type Outcome = Vec<(usize, State)>;
 impl Search<'_> {
     /// Gives how many candidates were tried.
     pub fn run(&mut self, candidates: &[Candidate]) -> Result<usize> {
-        let mut tried = HashSet::new();
+        // What each candidate's queries cost when it was last tried in full. Until that moves, it would do the same again.
+        let mut tried = HashMap::new();
+        let has_slow_query = self.queries.iter().any(|query| query.current.amount > CHEAP_WORK);
         for round in 0..MOST_ROUNDS {
-            let mut moves: Vec<Move> = candidates.iter().map(|candidate| vec![candidate]).collect();
-            if round > 0 {
-                moves.extend(self.teams(candidates)?);
+            let is_hasty = round == 0 && has_slow_query;
+            let mut moves = if is_hasty { Vec::new() } else { self.teams(candidates)? };
+            for candidate in candidates.iter().filter(|it| self.is_open(&[it]) && (!is_hasty || it.is_narrow())) {
+                let amounts: Vec<_> = candidate.wanted_by.iter().map(|&at| self.queries[at].current.amount).collect();
+                if tried.insert(&candidate.index.name, (is_hasty, amounts.clone())) != Some((false, amounts)) {
+                    moves.push(vec![candidate]);
+                }
             }
             moves.retain(|candidates| self.is_open(candidates));
             let (mut ranked, total) = (Vec::new(), moves.len() as u64);
             for (done, candidates) in (0..).zip(moves) {
                 (self.progress)(Progress { activity: "trying", subject: &candidates[0].index.name, done, total });
-                tried.extend(candidates.iter().map(|candidate| &candidate.index.name));
-                ranked.extend(self.attempt(&candidates, round == 0, f64::INFINITY)?.map(|score| (score, candidates)));
+                ranked.extend(self.attempt(&candidates, is_hasty, f64::INFINITY)?.map(|score| (score, candidates)));
             }
             let before = self.chosen.len();
             self.choose(ranked)?;
-            if self.chosen.len() == before && round > 0 {
+            if self.chosen.len() == before && !is_hasty {
                 break;
             }
             self.prune()?;
@@ -99,7 +104,7 @@ impl Search<'_> {
     /// for a query when it has every one-key candidate to choose from.
     fn teams<'c>(&mut self, candidates: &'c [Candidate]) -> Result<Vec<Move<'c>>> {
         let mut offered = Vec::new();
-        for candidate in candidates.iter().filter(|candidate| candidate.index.shape.keys.len() == 1) {
+        for candidate in candidates.iter().filter(|candidate| candidate.is_narrow()) {
             if self.is_open(&[candidate]) {
                 offered.extend(self.create(candidate)?.map(|built| (candidate, built)));
             }
