@@ -90,6 +90,9 @@ impl std::fmt::Debug for StoredPlan {
 
 /// Keeps what only the live session knew: its counters, and the tables behind aliases.
 fn read_again(old: Plan) -> Plan {
+    if old.platform == "sqlite" {
+        return Plan { root: read::sqlite::read_again(&old).unwrap_or(old.root), ..old };
+    }
     let Ok(mut new) = read::plan(&old.raw, Some(&old.platform)) else { return old };
     let by_alias: HashMap<_, _> = old.nodes().filter_map(|node| Some((node.alias.as_ref()?, node))).collect();
     new.root.for_each_mut(|node| {
