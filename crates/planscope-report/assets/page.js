@@ -61,4 +61,5 @@ document.getElementById("theme").addEventListener("click", () => {
 
 history.scrollRestoration = "manual";
 addEventListener("hashchange", route);
+addEventListener("DOMContentLoaded", route);
 route();

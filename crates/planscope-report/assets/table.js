@@ -1,8 +1,5 @@
 // Sorting and filtering the table of queries.
 
-// Rows that are laid out before the reader asks for all. Thousands would hold up the first paint.
-const FIRST_ROWS = 200;
-
 // Returns a function that lists the links of the matching queries, in the table's order.
 function wireTable(table) {
   const [filter, more, nothing] = ["filter", "more", "nothing"].map((id) => document.getElementById(id));
@@ -10,7 +7,7 @@ function wireTable(table) {
   const linkOf = (element) => (element.querySelector("a") ?? element).getAttribute("href");
   const points = new Map(all(document, ".board .point").map((point) => [linkOf(point), point]));
   const rows = [...table.tBodies[0].rows];
-  let [matching, limit] = [rows, FIRST_ROWS];
+  let [matching, limit] = [rows, +table.dataset.firstRows];
 
   function apply() {
     const verdicts = chips.filter((chip) => chip.ariaPressed === "true").map((chip) => chip.dataset.verdict);

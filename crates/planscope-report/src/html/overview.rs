@@ -14,6 +14,9 @@ use crate::words::verdict::{self, Measure};
 /// The factors of change that a bar can span: it is full at the largest change, within these bounds.
 const BAR_SPAN: (f64, f64) = (4.0, 1000.0);
 
+/// Rows that are laid out before the reader asks for all. Thousands would hold up the first paint.
+const FIRST_ROWS: usize = 200;
+
 #[derive(Template)]
 #[template(path = "overview.html", whitespace = "minimize")]
 struct Overview<'a> {

@@ -81,12 +81,13 @@ pub fn history(history: &History, unit: Unit) -> Page {
 pub fn sweep(sweep: &Sweep, unit: Unit) -> Page {
     let unit = sweep::shown_unit(sweep, unit);
     let iteration = |run: usize| format!("iteration {}", run + 1);
-    let series: Vec<_> = match &sweep.setting {
+    let mut series: Vec<_> = match &sweep.setting {
         Some(setting) => sweep.queries.iter().map(|query| Series::across(&query.id, setting, &query.levels)).collect(),
         None => sweep::levels(sweep)
             .map(|(_, level)| Series::along(&level.track, "iteration", |run| (run + 1).to_string(), iteration))
             .collect(),
     };
+    series.sort_by_key(|series| series.events.is_empty());
     let spread: Remark = |series, figure| {
         let all = || series.stops.iter().flat_map(|stop| stop.points).cloned().collect();
         let repeats = |points| Some(Track { points, ..Track::default() }.spread(figure)?.range());
@@ -169,8 +170,10 @@ impl<'a> Series<'a> {
             let title = format!("{title} by {}", self.axis);
             Trend::new(&title, remark(self, figure).unwrap_or_default(), self.stops.iter().map(stop).collect(), show)
         };
-        let work = trend(unit.title(), &amount(unit), short).or_else(|| trend("Estimated cost", &|it| it.cost, short));
-        trend("Time", &|point| point.time_ms, duration).into_iter().chain(work).collect()
+        let in_unit = |unit: Unit| trend(unit.title(), &amount(unit), short);
+        let part = if unit == Unit::Total { None } else { in_unit(unit) };
+        let work = in_unit(Unit::Total).or_else(|| trend("Estimated cost", &|point| point.cost, short));
+        [trend("Time", &|point| point.time_ms, duration), part, work].into_iter().flatten().collect()
     }
 
     /// Why the query failed in its latest run, if it did.

@@ -47,8 +47,8 @@ impl Trend {
         let place = |(at, mut stop): (usize, Stop)| {
             let x = (WIDTH * (at as f64 + 0.5) / count as f64).round();
             stop.values.sort_unstable_by(f64::total_cmp);
-            if let Some(median) = stop.values.get(stop.values.len() / 2) {
-                line += &format!("{x},{} ", y(*median));
+            if let Some(upper) = stop.values.get(stop.values.len() / 2) {
+                line += &format!("{x},{} ", y(upper.midpoint(stop.values[(stop.values.len() - 1) / 2])));
             }
             let dots =
                 stop.values.iter().map(|&value| (y(value), format!("{}: {}", stop.label, show(value)))).collect();

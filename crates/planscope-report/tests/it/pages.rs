@@ -160,8 +160,8 @@ fn a_history_and_a_sweep_mark_each_plan_change_and_lead_to_it() {
     let runs = samples::three_runs(|plan| samples::query("orders", plan));
     let levels = [("on", &runs[0]), ("off", &runs[1])].map(|(value, run)| (Some(value.into()), vec![run.clone(); 2]));
     browser.open(&page(Report::Sweep(&Sweep::new(Some("indexes".into()), &levels, &options).unwrap())), "");
-    assert_eq!(browser.texts("figcaption b"), ["Time by indexes", "Pages by indexes"]);
-    assert_eq!(browser.texts(".trend:last-child circle"), ["on: 13", "on: 13", "off: 1,543", "off: 1,543"]);
+    assert_eq!(browser.texts("figcaption b"), ["Time by indexes", "Pages by indexes", "Work by indexes"]);
+    assert_eq!(browser.texts(".trend:nth-child(2) circle"), ["on: 13", "on: 13", "off: 1,543", "off: 1,543"]);
     browser.click(".events a");
     browser.until("shown('.context')[0].textContent.startsWith('at indexes = off')");
 }
