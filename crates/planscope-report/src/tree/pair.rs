@@ -90,6 +90,7 @@ fn beside(before: &Half, after: &Half, rows: &[Pair<Option<usize>>], style: &Sty
         let line = |lines: &[Line], at: usize| lines.get(at).cloned().unwrap_or_default();
         lines.extend((0..old.len().max(new.len())).map(|at| join(line(&old, at), &line(&new, at))));
     }
+    lines.push(Tone::Dim.of(format!("  ~ changed   - removed   + added   {MOVED} moved")));
     lines
 }
 

@@ -22,7 +22,9 @@ pub fn draw(plan: &Plan, style: &Style) -> Vec<Line> {
     let canvas = Canvas::new(&outline, figures, widest.unwrap_or_default(), style.width, style);
     let shown = words.iter().enumerate().filter(|&(at, _)| canvas.shows(at));
     let nodes = shown.flat_map(|(at, (title, details))| canvas.node(at, title, details));
-    header.then(|| canvas.header("Operator")).into_iter().chain(nodes).collect()
+    let is_marked = plan.nodes().enumerate().any(|(at, node)| canvas.shows(at) && misestimated(node));
+    let key = is_marked.then(|| Tone::Warn.of("!").with(Tone::Dim, " far from the actual rows"));
+    header.then(|| canvas.header("Operator")).into_iter().chain(nodes).chain(key).collect()
 }
 
 fn details(node: &Node, style: &Style) -> Vec<Line> {
