@@ -7,6 +7,7 @@ import shutil
 import tempfile
 import threading
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module, metadata
@@ -63,6 +64,13 @@ def typed(key: str, text: str) -> Any:
     return {"true": True, "false": False}.get(text.lower(), text)
 
 
+class OwnSnowflake(DbApi):
+    def cancel(self) -> None:
+        # A cursor learns its query's id only when the query ends.
+        with closing(self.cursor()) as cursor:
+            cursor.execute(f"SELECT SYSTEM$CANCEL_ALL_QUERIES({int(self.connection.session_id)})")
+
+
 def snowflake(location: str, timeout: float | None) -> Link:
     url = Url(location)
     keywords = url.keywords(
@@ -75,13 +83,17 @@ def snowflake(location: str, timeout: float | None) -> Link:
         # Otherwise it asks the clouds' metadata services where it is running.
         platform_detection_timeout_seconds=0,
     )
-    return link_to(import_module("snowflake.connector").connect(**keywords))
+    return OwnSnowflake(import_module("snowflake.connector").connect(**keywords))
 
 
 def databricks(location: str, timeout: float | None) -> Link:
     url = Url(location)
     keywords = url.keywords(
-        server_hostname=url.host, access_token=url.password, catalog=url.database, schema=url.schema, enable_telemetry=False
+        server_hostname=url.host,
+        access_token=url.password,
+        catalog=url.database,
+        schema=url.schema,
+        enable_telemetry=False,
     )
     return link_to(import_module("databricks.sql").connect(**keywords))
 

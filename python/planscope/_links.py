@@ -8,7 +8,7 @@ import threading
 import uuid
 from collections.abc import Callable, Coroutine, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cache
 from itertools import islice
 from typing import Any
@@ -131,6 +131,19 @@ class Mogrifying(DbApi):
         return "utf-8"
 
 
+class MySql(Mogrifying):
+    @contextmanager
+    def borrowed(self) -> Iterator[None]:
+        """Without autocommit even EXPLAIN opens a transaction. Not every driver tells whether one is open already."""
+        with ExitStack() as undo:
+            # The server refuses this inside a transaction. Outside, a rollback forgets it.
+            with suppress(Exception):
+                list(self.run("SET TRANSACTION READ ONLY", []))
+                self.connection.rollback()
+                undo.callback(self.connection.rollback)
+            yield
+
+
 class Psycopg2(Mogrifying):
     def cursor(self) -> Any:
         extensions = sys.modules["psycopg2.extensions"]
@@ -185,11 +198,6 @@ class Snowflake(DbApi):
     def __init__(self, connection: Any, platform: str | None = None) -> None:
         super().__init__(connection, platform)
         self.paramstyle = "pyformat" if connection.is_pyformat else "qmark"
-
-    def cancel(self) -> None:
-        # A cursor learns its query's id only when the query ends.
-        with closing(self.cursor()) as cursor:
-            cursor.execute(f"SELECT SYSTEM$CANCEL_ALL_QUERIES({int(self.connection.session_id)})")
 
 
 class DataFusion(Link):
@@ -266,7 +274,7 @@ def without_trace(*starts: str) -> Iterator[None]:
     """Cuts the engine's own stack trace, which begins with one of `starts`, off an error."""
     try:
         yield
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001 (each client has its own)
         raise RuntimeError(min((str(error).partition(start)[0] for start in starts), key=len)) from None
 
 
@@ -277,10 +285,10 @@ DRIVERS: dict[str, tuple[Callable[[Any, str | None], Link], str | None]] = {
     "psycopg2": (Psycopg2, "postgresql"),
     "duckdb": (DuckDb, "duckdb"),
     "_duckdb": (DuckDb, "duckdb"),
-    "pymysql": (Mogrifying, "mysql"),
-    "MySQLdb": (Mogrifying, "mysql"),
-    "mysql.connector": (DbApi, "mysql"),
-    "mariadb": (DbApi, "mariadb"),
+    "pymysql": (MySql, "mysql"),
+    "MySQLdb": (MySql, "mysql"),
+    "mysql.connector": (MySql, "mysql"),
+    "mariadb": (MySql, "mariadb"),
     "singlestoredb": (Mogrifying, "singlestore"),
     "redshift_connector": (DbApi, "redshift"),
     "trino": (DbApi, "trino"),

@@ -258,10 +258,10 @@ def run(
     queries: Sequence[str] = ...,
     phases: Sequence[str] = ...,
     streams: int | None = None,
-    warmup: int = ...,
-    iterations: int = ...,
+    warmup: int | None = None,
+    iterations: int | None = None,
     capture_plans: bool = True,
-    analyze_plans: bool = True,
+    analyze_plans: bool | None = None,
     allow_writes: bool = False,
     **connection: Unpack[_ConnectionOptions],
 ) -> BenchmarkResults: ...

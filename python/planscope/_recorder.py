@@ -118,7 +118,9 @@ class Recorder:
                     return base.cursor(own, *args, **keywords)
                 return base.cursor(own, cursors([*args, *keywords.values(), sqlite3.Cursor][0]))
 
-            inherited = (it for it in ("execute", "executemany") if getattr(base, it) is getattr(sqlite3.Connection, it))
+            inherited = (
+                it for it in ("execute", "executemany") if getattr(base, it) is getattr(sqlite3.Connection, it)
+            )
             return {"cursor": cursor} | {name: shortcut(name) for name in inherited}
 
         connections = self._subclasses(methods)

@@ -31,9 +31,13 @@ def unwrapped(connection: Any, sql: Any, params: Any) -> Iterator[tuple[Any, str
 def compiled(statement: Any, params: Any, dialect: Dialect) -> tuple[str, Any]:
     made = statement.compile(dialect=dialect, column_keys=list(params))
     state = made.construct_expanded_state(params, escape_names=False)
-    processors = {name: bind.type.dialect_impl(dialect).bind_processor(dialect) for bind, name in made.bind_names.items()}
+    processors = {
+        name: bind.type.dialect_impl(dialect).bind_processor(dialect) for bind, name in made.bind_names.items()
+    }
     processors.update(state.processors)
-    values = {name: process(value) if (process := processors.get(name)) else value for name, value in state.parameters.items()}
+    values = {
+        name: process(value) if (process := processors.get(name)) else value for name, value in state.parameters.items()
+    }
     if made.positional:
         return state.statement, [values[name] for name in state.positiontup]
     return state.statement, {made.escaped_bind_names.get(name, name): value for name, value in values.items()}

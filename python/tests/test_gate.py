@@ -1,9 +1,8 @@
 import shutil
 from pathlib import Path
 
-import pytest
-
 import planscope
+import pytest
 
 
 @pytest.fixture

@@ -1,8 +1,7 @@
 import threading
 
-import pytest
-
 import planscope
+import pytest
 from planscope import LogicalOperatorType, compare_query_plans, parse_plan
 
 SEARCH = """\

@@ -5,17 +5,9 @@ import subprocess
 import sys
 import threading
 
-import pytest
-
 import planscope
+import pytest
 from planscope import BenchmarkResults, LogicalOperatorType, create_plan_metadata_from_results
-
-
-@pytest.fixture(autouse=True)
-def scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PLANSCOPE_CACHE_DIR", str(tmp_path))
-    monkeypatch.delenv("PLANSCOPE_DUCKDB_LIBRARY", raising=False)
 
 
 def test_the_command_runs_on_the_library_in_duckdbs_wheel():

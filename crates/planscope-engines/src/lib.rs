@@ -27,6 +27,7 @@ pub use bulk::Rows;
 pub use connection::{Cancel, Connection, Connector, Sink, offer_connector};
 pub use duckdb::tpcds_queries;
 pub use error::{Error, Result};
+pub use generic::FILES;
 pub use interrupt::Interrupt;
 pub use platform::{PLATFORMS, Platform, Readiness, Tested};
 pub use secrets::hide as without_secrets;

@@ -50,11 +50,14 @@ pub const PLATFORMS: &[Platform] = &[
     sqlite::PLATFORM,
     postgres::PLATFORM,
     duckdb::PLATFORM,
+    platforms::datafusion::PLATFORM,
     platforms::mysql::MYSQL,
     platforms::mysql::MARIADB,
     platforms::clickhouse::PLATFORM,
     platforms::trino::TRINO,
+    platforms::spark::PLATFORM,
     platforms::sail::PLATFORM,
+    platforms::databend::PLATFORM,
     platforms::trino::STARBURST,
     platforms::trino::PRESTO,
     platforms::redshift::PLATFORM,
@@ -84,6 +87,11 @@ impl Platform {
     /// Looks at this machine only, and connects to nothing.
     pub fn readiness(&self, options: &Options) -> Readiness {
         (self.readiness)(self, options)
+    }
+
+    /// Whether its database is a folder of Parquet and CSV files.
+    pub fn reads_files(&self) -> bool {
+        self.description.is_some_and(|description| description.files.is_some())
     }
 
     /// A session over a connection that the caller has made.

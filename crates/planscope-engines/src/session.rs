@@ -1,7 +1,7 @@
 //! What every platform can do.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use planscope_core::run::{Relation, ResultSummary};
@@ -146,6 +146,11 @@ pub trait Session: Send {
     /// [`Permission::Own`].
     fn load(&mut self, _table: &str, _rows: &Rows) -> Result<()> {
         Err(Error::Refused(format!("planscope cannot load rows into {}", self.platform())))
+    }
+
+    /// Writes a table as Parquet into a new folder. Needs [`Permission::Own`].
+    fn export(&mut self, _table: &str, _folder: &Path) -> Result<()> {
+        Err(Error::Refused(format!("{} writes no files", self.platform())))
     }
 
     /// The settings that can change a plan or its work.

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use crate::generic::Format;
 use crate::postgres::wire::is_keyword_string;
 use crate::{Error, Options, Platform, Result, Session, postgres, secrets};
 
@@ -43,6 +44,10 @@ impl Target {
         scheme(&self.location).map_or(self.location.clone(), |own| self.location.replacen(own, other, 1))
     }
 
+    pub fn is_url(&self) -> bool {
+        scheme(&self.location).is_some()
+    }
+
     /// The database's file, for a platform that keeps it in one.
     pub fn path(&self) -> &Path {
         Path::new(self.location.split_once("://").map_or(self.location(), |(_, path)| path))
@@ -64,6 +69,10 @@ fn shown(location: &str) -> String {
 }
 
 fn platform_of_file(location: &str) -> Result<&'static str> {
+    let place = Path::new(location);
+    if place.is_dir() || place.is_file() && Format::of(place).is_some() {
+        return Ok("datafusion");
+    }
     let (path, mut header) = (shown(location), Vec::new());
     File::open(location)
         .and_then(|file| file.take(16).read_to_end(&mut header))

@@ -112,8 +112,8 @@ pub fn accept(py: Python, ids: Vec<String>, options: Option<&Bound<PyDict>>) -> 
 #[pyfunction]
 #[pyo3(signature = (
     db = None, workload = None, *, benchmark = None, scale = Benchmark::DEFAULT_SCALE, seed = None, queries = Vec::new(),
-    phases = Vec::new(), streams = None, warmup = Options::default().warmup, iterations = Options::default().iterations,
-    capture_plans = true, analyze_plans = true, allow_writes = false, **connection
+    phases = Vec::new(), streams = None, warmup = None, iterations = None,
+    capture_plans = true, analyze_plans = None, allow_writes = false, **connection
 ))]
 #[expect(clippy::too_many_arguments, reason = "they are Python's keyword arguments")]
 pub fn run(
@@ -126,10 +126,10 @@ pub fn run(
     queries: Vec<String>,
     phases: Vec<String>,
     streams: Option<u32>,
-    warmup: u32,
-    iterations: u32,
+    warmup: Option<u32>,
+    iterations: Option<u32>,
     capture_plans: bool,
-    analyze_plans: bool,
+    analyze_plans: Option<bool>,
     allow_writes: bool,
     connection: Option<&Bound<PyDict>>,
 ) -> PyResult<Py<BenchmarkResults>> {
@@ -137,8 +137,12 @@ pub fn run(
     let benchmark = benchmark.map(|name| Benchmark::named(name, scale)).transpose().map_err(failed)?;
     let schedule = Schedule::new(&phases, streams, seed).map_err(failed)?;
     let request = Request { db: db.map(|db| db.0), platform, connection, benchmark, workload, queries, schedule };
-    let capture = Capture::new(capture_plans, analyze_plans);
-    let options = Options { warmup, iterations, capture, allow_writes, ..Options::default() };
-    let job = || request.prepare(&mut |_| {})?.run(&options, &mut |_| {});
+    let job = || {
+        let prepared = request.prepare(&mut |_| {})?;
+        let usual = Options::usual_on(prepared.target.platform);
+        let capture = Capture::new(capture_plans, analyze_plans.unwrap_or(usual.capture == Capture::Measured));
+        let (warmup, iterations) = (warmup.unwrap_or(usual.warmup), iterations.unwrap_or(usual.iterations));
+        prepared.run(&Options { warmup, iterations, capture, allow_writes, ..usual }, &mut |_| {})
+    };
     BenchmarkResults::wrap(py, interruptibly(py, &request.connection.interrupt, job)?)
 }

@@ -3,6 +3,8 @@
 pub mod adbc;
 mod address;
 pub mod clickhouse;
+#[cfg(feature = "datafusion")]
+pub mod datafusion;
 mod http;
 pub mod mysql;
 pub mod postgres;

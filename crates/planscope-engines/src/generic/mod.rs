@@ -1,5 +1,6 @@
 //! The one session that serves every described platform, over any [`Connection`](crate::Connection).
 
+mod folder;
 mod link;
 mod literal;
 mod reach;
@@ -9,6 +10,7 @@ mod session;
 use planscope_core::run::Relation;
 use planscope_core::{Op, Plan};
 
+pub use folder::{FILES, FileTable, Files, Format};
 pub use link::{Link, Sql};
 pub use literal::{Literals, backticked, hex};
 pub(crate) use reach::vendor;
@@ -23,6 +25,8 @@ pub type Ask<T> = fn(&mut Link, &Sql) -> Result<T>;
 /// What to say to one engine. Start from [`Description::STANDARD`].
 pub struct Description {
     pub reach: Reach,
+    /// For an engine whose database is a folder of files.
+    pub files: Option<Files>,
     pub literals: Literals,
     /// A query for the engine's version. Empty where there is none.
     pub version: &'static str,
@@ -60,6 +64,7 @@ pub enum Plans {
 impl Description {
     pub const STANDARD: Self = Self {
         reach: Reach::Python { package: "the vendor's client" },
+        files: None,
         literals: Literals::STANDARD,
         version: "SELECT version()",
         set: |link, key, value| link.execute(&format!("SET {key} = {}", link.setting(value))),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::open_over;
+use super::{folder, open_over};
 use crate::adbc::DriverSpec;
 use crate::clients::adbc;
 use crate::connection::offered;
@@ -83,8 +83,17 @@ fn connect(target: &Target, options: &Options) -> Result<Box<dyn Connection>> {
     }
 }
 
+/// A connection that knows the tables in the target's folder, if it names one.
+fn attached(target: &Target, options: &Options) -> Result<Box<dyn Connection>> {
+    let Some(files) = target.platform.description.and_then(|it| it.files) else { return connect(target, options) };
+    let tables = folder::tables_of(target, options, files)?;
+    let mut connection = connect(target, options)?;
+    folder::attach(&mut *connection, &tables, files, options)?;
+    Ok(connection)
+}
+
 pub fn open(target: &Target, options: &Options) -> Result<Box<dyn Session>> {
-    connect(target, options).and_then(|connection| open_over(target.platform, connection, options)).map_err(|error| {
+    attached(target, options).and_then(|connection| open_over(target.platform, connection, options)).map_err(|error| {
         let cause = match error {
             Error::Interrupted => return error,
             Error::Disconnected(cause) => {

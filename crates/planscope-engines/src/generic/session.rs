@@ -1,12 +1,13 @@
 //! A [`Session`] that says what its description tells it to.
 
 use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
 
 use planscope_core::run::Relation;
 use planscope_core::{Op, Plan, Statement};
 
 use super::screen::{Shape, shape};
-use super::{Ask, Description, Link, Plans, Sql, relations};
+use super::{Ask, Description, FILES, Link, Plans, Sql, relations};
 use crate::{Connection, Effect, Error, Fetched, Inspection, Options, Permission, Platform, Read, Result, Session};
 use crate::{Rows, Sink, bulk, secrets, sql};
 
@@ -28,7 +29,7 @@ pub fn open_over(platform: &Platform, connection: Box<dyn Connection>, options: 
     if !description.version.is_empty() {
         link.version = link.text(description.version)?;
     }
-    for (key, value) in &options.settings {
+    for (key, value) in options.settings.iter().filter(|(key, _)| description.files.is_none() || key != FILES) {
         let is_name = !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || "_.".contains(c));
         let applied = if is_name {
             (description.set)(&mut link, key, value)
@@ -207,6 +208,12 @@ impl Session for Described {
             }
         }
         Ok(())
+    }
+
+    fn export(&mut self, table: &str, folder: &Path) -> Result<()> {
+        let files =
+            self.description.files.ok_or_else(|| Error::Refused(format!("{} writes no files", self.platform())))?;
+        self.script(&(files.export)(table, &folder.to_string_lossy()))
     }
 
     fn settings(&mut self) -> Result<BTreeMap<String, String>> {

@@ -3,7 +3,9 @@
 pub mod athena;
 pub mod bigquery;
 pub mod clickhouse;
+pub mod databend;
 pub mod databricks;
+pub mod datafusion;
 pub mod doris;
 pub mod firebolt;
 pub mod motherduck;
@@ -12,5 +14,6 @@ pub mod redshift;
 pub mod sail;
 pub mod singlestore;
 pub mod snowflake;
+pub mod spark;
 pub mod trino;
 pub mod tsql;

@@ -42,9 +42,7 @@ fn leave(link: &mut Link) -> Result<()> {
 fn explain(link: &mut Link, sql: &Sql) -> Result<Plan> {
     let Calls { at_planning, lasting_lock, .. } = calls(link, sql)?;
     if let Some(name) = at_planning.or(lasting_lock) {
-        return Err(Error::Refused(format!(
-            "the statement has no plan: even planning it might call {name}(), which is VOLATILE"
-        )));
+        return Err(Error::Refused(format!("even planning it might call {name}(), which is VOLATILE")));
     }
     link.plan(&format!("EXPLAIN ({ESTIMATE})"), sql)
 }

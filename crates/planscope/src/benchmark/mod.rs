@@ -3,6 +3,7 @@
 mod file;
 mod files;
 mod load;
+mod parquet;
 mod queries;
 mod remote;
 mod scratch;
@@ -83,6 +84,7 @@ impl Benchmark {
         progress: &mut dyn FnMut(Progress),
     ) -> Result<Kept> {
         let target = match (place, place.platform().name) {
+            _ if place.platform().reads_files() => return parquet::keep(self, place, connection, progress),
             (Place::Database(target), "postgresql") => return server::keep(self, target, connection, progress),
             (Place::Database(target), name) if remote::PLATFORMS.contains(&name) => {
                 return remote::keep(self, target, connection, progress);

@@ -1,5 +1,7 @@
 //! What DataFusion's physical and logical operators mean.
 
+use std::collections::HashSet;
+
 use super::expressions::Names;
 use super::{Operator, formats};
 use crate::expr::{enclosed, lex};
@@ -44,7 +46,7 @@ fn join_method(name: &str) -> Option<JoinMethod> {
     }
 }
 
-/// The `logical` plan names the tables in memory, for which the physical one prints nothing.
+/// The `logical` plan names the tables for which the physical one prints nothing, or a file of another name.
 pub fn plan(platform: &str, root: Operator, logical: Option<Operator>) -> Result<Plan, ReadError> {
     let mut names = Names::default();
     let mut root = node(root, &mut names);
@@ -53,8 +55,9 @@ pub fn plan(platform: &str, root: Operator, logical: Option<Operator>) -> Result
     if root.walk().any(|node| subqueries(node).is_some_and(|count: usize| node.children.len() <= count)) {
         return Err(ReadError::Truncated("a subquery is missing".to_owned()));
     }
-    if let Some(logical) = logical.filter(|_| root.walk().any(is_unnamed_scan)) {
+    if let Some(logical) = logical {
         let logical = node(logical, &mut Names::default());
+        forget_file_names(&mut root, &logical);
         let is_named = |scan: &Node| root.walk().any(|node| node.table == scan.table);
         let mut scans = logical.walk().filter(|node| node.op == Op::Scan).take(MAX_MATCHED_SCANS).collect::<Vec<_>>();
         scans.retain(|scan| !is_named(scan));
@@ -74,6 +77,17 @@ pub fn plan(platform: &str, root: Operator, logical: Option<Operator>) -> Result
 /// Matching scans to tables takes quadratic time, so a plan with more than anyone writes is matched in part.
 const MAX_MATCHED_SCANS: usize = 200;
 
+/// Takes from each scan a file's name that is no table's, unless the query itself names a file as `'orders.csv'`.
+fn forget_file_names(root: &mut Node, logical: &Node) {
+    let tables: HashSet<_> = logical.walk().filter_map(|node| node.table.as_deref()).collect();
+    let names_file = ["parquet", "csv", "json"].iter().any(|extension| tables.contains(extension));
+    if !names_file && (1..=MAX_MATCHED_SCANS).contains(&tables.len()) && !tables.iter().any(|it| it.contains('/')) {
+        root.for_each_mut(|node| {
+            _ = node.table.take_if(|table| node.op == Op::Scan && !tables.contains(table.as_str()))
+        });
+    }
+}
+
 fn is_unnamed_scan(node: &Node) -> bool {
     node.op == Op::Scan && node.table.is_none()
 }
@@ -81,7 +95,8 @@ fn is_unnamed_scan(node: &Node) -> bool {
 /// Joins may have swapped their sides, so a scan gets the first table that has the `columns` used just above it.
 fn name_scans(node: &mut Node, columns: &[&str], scans: &mut Vec<&Node>) {
     if is_unnamed_scan(node) && !scans.is_empty() {
-        let shared = |scan: &Node| scan.projections.iter().filter(|name| columns.contains(&name.as_str())).count();
+        let is_used = |name: &&String| columns.contains(&name.as_str()) || node.projections.contains(name);
+        let shared = |scan: &Node| scan.projections.iter().filter(is_used).count();
         let best = (0..scans.len()).rev().max_by_key(|&at| shared(scans[at])).unwrap_or(0);
         let scan = scans.remove(best);
         (node.table, node.schema, node.projections) =
