@@ -81,7 +81,7 @@ impl Args {
         let recorded = self.replay.as_deref().map(|path| input::open(path, None)).transpose()?;
         let prepared = request::prepare(|progress| match &recorded {
             Some(recorded) => request.replay(recorded, progress),
-            None => request.prepare(progress),
+            None => request.prepare_naming(self.capture.plan_config.as_deref().unwrap_or_default(), progress),
         })?;
         let options = self.options(recorded.as_ref().map_or(Options::usual_on(prepared.target.platform), Options::of));
         let run = terminal::with_progress(|progress| prepared.run(&options, progress))?;

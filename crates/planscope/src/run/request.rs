@@ -35,15 +35,21 @@ pub struct Prepared {
 impl Request {
     /// Reads the queries and then, for a benchmark, finds or loads its data.
     pub fn prepare(&self, progress: &mut dyn FnMut(Progress)) -> Result<Prepared> {
+        self.prepare_naming(&[], progress)
+    }
+
+    /// The same, but an id that is no query's is refused before anything is loaded.
+    pub fn prepare_naming(&self, ids: &[String], progress: &mut dyn FnMut(Progress)) -> Result<Prepared> {
         if self.benchmark.is_none() && self.workload.is_none() {
             return Err(Error::usage("there is nothing to run. Give --db and --workload, or --benchmark tpch"));
         }
         self.prepare_with(progress, |platform| {
             let own = self.workload.as_ref().map(|path| Workload::load(path, platform)).transpose()?;
-            match self.benchmark {
+            let workload = match self.benchmark {
                 Some(benchmark) => benchmark.workload(platform, own, &self.queries, &self.schedule, &self.connection),
                 None => self.schedule.spread(&own.unwrap_or_default().select(&self.queries)?),
-            }
+            }?;
+            workload.select(ids).map(|_| workload)
         })
     }
 
