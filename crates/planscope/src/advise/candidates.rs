@@ -1,6 +1,6 @@
 //! The indexes worth trying for the ways in which queries use their tables.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use planscope_engines::sandbox::{CreateIndex, IndexShape};
 
@@ -22,8 +22,6 @@ pub struct Candidate {
     pub index: CreateIndex,
     /// For a covering index, its part that narrows. It is tried only once that part has been found useful.
     pub core: Option<IndexShape>,
-    /// The positions of the queries that suggested it.
-    pub wanted_by: Vec<usize>,
 }
 
 #[derive(Default)]
@@ -31,30 +29,32 @@ pub struct Candidates {
     pub list: Vec<Candidate>,
     /// In lower case: those of the database's indexes too.
     pub names: HashSet<String>,
-}
-
-impl Candidate {
-    pub fn is_narrow(&self) -> bool {
-        self.index.shape.keys.len() == 1
-    }
+    /// By a table and a first key, the positions of the queries that could search or sort by it.
+    pub wanted_by: HashMap<(String, String), Vec<usize>>,
 }
 
 impl Candidates {
+    /// The queries that are likely to use one of `candidates`.
+    pub fn likely_users(&self, candidates: &[&Candidate]) -> Vec<usize> {
+        let users = |it: &&Candidate| self.wanted_by.get(&(it.table.clone(), it.index.shape.keys[0].clone()));
+        candidates.iter().filter_map(users).flatten().copied().collect()
+    }
+
     pub fn add_for(&mut self, query: usize, table: &Table, usage: &Usage) {
         for keys in key_lists(usage) {
-            self.add(query, table, &keys, None);
+            add(self.wanted_by.entry((table.key.clone(), keys[0].clone())).or_default(), query);
+            self.add(table, &keys, None);
             let covering = joined(&[&keys, &usage.columns]);
             if (keys.len() + 1..=MOST_COLUMNS).contains(&covering.len()) {
-                self.add(query, table, &covering, Some(shape(&keys)));
+                self.add(table, &covering, Some(shape(&keys)));
             }
         }
     }
 
-    fn add(&mut self, query: usize, table: &Table, keys: &[String], core: Option<IndexShape>) {
+    fn add(&mut self, table: &Table, keys: &[String], core: Option<IndexShape>) {
         let shape = shape(keys);
         if let Some(known) = self.list.iter_mut().find(|known| known.table == table.key && known.index.shape == shape) {
             known.core.take_if(|_| core.is_none());
-            add(&mut known.wanted_by, query);
             return;
         }
         let stem = shape.name_on(&table.name);
@@ -62,7 +62,7 @@ impl Candidates {
         let name = names.find(|name| self.names.insert(name.clone())).unwrap_or_default();
         let definition = format!("({})", keys.join(", "));
         let index = CreateIndex { name, table: table.sql_name.clone(), unique: false, definition, shape };
-        self.list.push(Candidate { table: table.key.clone(), index, core, wanted_by: vec![query] });
+        self.list.push(Candidate { table: table.key.clone(), index, core });
     }
 }
 

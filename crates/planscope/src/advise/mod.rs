@@ -17,7 +17,7 @@ use planscope_engines::{self as engines, Effect, Session};
 use crate::run::Progress;
 use crate::whatif::shapes;
 use crate::{Error, Result, Workload};
-use candidates::{Candidate, Candidates};
+use candidates::Candidates;
 use queries::{Meter, Query, survivable};
 use search::Search;
 use usage::Table;
@@ -107,12 +107,7 @@ impl Baseline {
     }
 }
 
-fn candidates_for(
-    platform: &str,
-    meter: &mut Meter,
-    queries: &[Query],
-    relations: &[Relation],
-) -> Result<Vec<Candidate>> {
+fn candidates_for(platform: &str, meter: &mut Meter, queries: &[Query], relations: &[Relation]) -> Result<Candidates> {
     let mut tables = Vec::new();
     for relation in relations.iter().filter(|it| it.kind == RelationKind::Table && it.partition_of.is_none()) {
         let sql_name =
@@ -123,7 +118,7 @@ fn candidates_for(
         }
     }
     let names = relations.iter().flat_map(|table| &table.indexes).map(|index| index.name.to_lowercase()).collect();
-    let mut candidates = Candidates { list: Vec::new(), names };
+    let mut candidates = Candidates { names, ..Candidates::default() };
     for (at, query) in queries.iter().enumerate() {
         let views = relations.iter().filter(|view| view.kind == RelationKind::View && query.uses(&view.key()));
         let texts: Vec<_> = std::iter::once(&query.statement.sql)
@@ -135,5 +130,5 @@ fn candidates_for(
             candidates.add_for(at, table, &usage);
         }
     }
-    Ok(candidates.list)
+    Ok(candidates)
 }

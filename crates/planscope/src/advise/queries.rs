@@ -68,12 +68,20 @@ impl State {
         self.amount == other.amount && self.plan.raw == other.plan.raw
     }
 
+    /// Spares comparing the plans where the figures settle it.
+    fn is_no_more_than(&self, other: &Self) -> bool {
+        self.is_known && other.is_known && self.amount <= other.amount
+    }
+
     /// Whether the query is worse in this state than in `other`.
     pub fn is_worse_than(&self, other: &Self) -> bool {
-        judge(other, self, TOLERATED_GROWTH).0 == Verdict::Regressed
+        !self.is_no_more_than(other) && judge(other, self, TOLERATED_GROWTH).0 == Verdict::Regressed
     }
 
     pub fn is_far_better_than(&self, other: &Self) -> bool {
+        if other.is_no_more_than(self) {
+            return false;
+        }
         match judge(other, self, EARNING_GROWTH) {
             (Verdict::Improved, Some(Basis::Structure)) => other.amount - self.amount >= FEWEST_ROWS * WORK_PER_ROW,
             (verdict, _) => verdict == Verdict::Improved,

@@ -1,11 +1,11 @@
 //! Picks indexes greedily, proving each in the sandbox, and then takes back those that later ones made needless.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 
 use planscope_engines::sandbox::{IndexShape, NewIndex};
 use planscope_engines::{Error, Result};
 
-use super::candidates::Candidate;
+use super::candidates::{Candidate, Candidates};
 use super::queries::{Meter, Query, State, survivable};
 use crate::run::Progress;
 use crate::whatif::uses;
@@ -17,13 +17,13 @@ const EARNING_SHARE: f64 = 0.01;
 const COST_PER_KEY: f64 = 0.01;
 
 /// Rounds over all candidates. An index may help only once another has changed a join's order; such chains are short.
-const MOST_ROUNDS: usize = 5;
+const MOST_ROUNDS: usize = 4;
 
 /// Work that takes some tens of milliseconds, and so is never worth cutting short.
 const CHEAP_WORK: f64 = 3e6;
 
-/// Where a query is slow, the first round tries only one-key candidates, and ranks them by the queries that they cut to this share. Running a
-/// slow query to its end for each candidate that barely helps it would take most of the time.
+/// The first round ranks candidates by the queries that they cut to this share. Running a slow query to its end for
+/// each candidate that barely helps it would take most of the time.
 const FIRST_ROUND_SHARE: f64 = 0.02;
 
 pub struct Chosen {
@@ -44,6 +44,15 @@ pub struct Search<'a> {
     pub progress: &'a mut dyn FnMut(Progress),
 }
 
+/// The shortcuts that ranking a candidate may take. Keeping one takes none.
+#[derive(Default)]
+struct Glance {
+    /// Gives a slow query up at [`FIRST_ROUND_SHARE`] of its work.
+    is_hasty: bool,
+    /// Looks at the queries in these positions alone.
+    only: Option<Vec<usize>>,
+}
+
 /// Candidates that are tried together.
 type Move<'c> = Vec<&'c Candidate>;
 
@@ -52,28 +61,26 @@ type Outcome = Vec<(usize, State)>;
 
 impl Search<'_> {
     /// Gives how many candidates were tried.
-    pub fn run(&mut self, candidates: &[Candidate]) -> Result<usize> {
-        // What each candidate's queries cost when it was last tried in full. Until that moves, it would do the same again.
-        let mut tried = HashMap::new();
-        let has_slow_query = self.queries.iter().any(|query| query.current.amount > CHEAP_WORK);
+    pub fn run(&mut self, all: &Candidates) -> Result<usize> {
+        let mut tried = HashSet::new();
         for round in 0..MOST_ROUNDS {
-            let is_hasty = round == 0 && has_slow_query;
-            let mut moves = if is_hasty { Vec::new() } else { self.teams(candidates)? };
-            for candidate in candidates.iter().filter(|it| self.is_open(&[it]) && (!is_hasty || it.is_narrow())) {
-                let amounts: Vec<_> = candidate.wanted_by.iter().map(|&at| self.queries[at].current.amount).collect();
-                if tried.insert(&candidate.index.name, (is_hasty, amounts.clone())) != Some((false, amounts)) {
-                    moves.push(vec![candidate]);
-                }
+            let mut moves: Vec<Move> = all.list.iter().map(|candidate| vec![candidate]).collect();
+            if round > 0 {
+                moves.extend(self.teams(&all.list)?);
             }
             moves.retain(|candidates| self.is_open(candidates));
             let (mut ranked, total) = (Vec::new(), moves.len() as u64);
             for (done, candidates) in (0..).zip(moves) {
                 (self.progress)(Progress { activity: "trying", subject: &candidates[0].index.name, done, total });
-                ranked.extend(self.attempt(&candidates, is_hasty, f64::INFINITY)?.map(|score| (score, candidates)));
+                tried.extend(candidates.iter().map(|candidate| &candidate.index.name));
+                // Where trying an index is free, asking for every query's plan is what takes the time.
+                let only = (!self.meter.measures).then(|| all.likely_users(&candidates));
+                let glance = Glance { is_hasty: round == 0, only };
+                ranked.extend(self.attempt(&candidates, &glance, f64::INFINITY)?.map(|score| (score, candidates)));
             }
             let before = self.chosen.len();
             self.choose(ranked)?;
-            if self.chosen.len() == before && !is_hasty {
+            if self.chosen.len() == before && round > 0 {
                 break;
             }
             self.prune()?;
@@ -104,7 +111,7 @@ impl Search<'_> {
     /// for a query when it has every one-key candidate to choose from.
     fn teams<'c>(&mut self, candidates: &'c [Candidate]) -> Result<Vec<Move<'c>>> {
         let mut offered = Vec::new();
-        for candidate in candidates.iter().filter(|candidate| candidate.is_narrow()) {
+        for candidate in candidates.iter().filter(|candidate| candidate.index.shape.keys.len() == 1) {
             if self.is_open(&[candidate]) {
                 offered.extend(self.create(candidate)?.map(|built| (candidate, built)));
             }
@@ -132,7 +139,8 @@ impl Search<'_> {
             (self.progress)(Progress { activity: "proving", subject: &candidates[0].index.name, done, total });
             let to_beat = ranked.last().map_or(0.0, |(score, _)| *score);
             if self.is_open(&candidates)
-                && let Some(score) = self.attempt(&candidates, false, to_beat)?.filter(|&score| score < to_beat)
+                && let Some(score) =
+                    self.attempt(&candidates, &Glance::default(), to_beat)?.filter(|&score| score < to_beat)
             {
                 ranked.insert(ranked.partition_point(|(other, _)| *other < score), (score, candidates));
             }
@@ -141,13 +149,13 @@ impl Search<'_> {
     }
 
     /// The gain for each of the candidates, if they earn their place. They are kept if that reaches `to_beat`.
-    fn attempt(&mut self, candidates: &[&Candidate], is_hasty: bool, to_beat: f64) -> Result<Option<f64>> {
+    fn attempt(&mut self, candidates: &[&Candidate], glance: &Glance, to_beat: f64) -> Result<Option<f64>> {
         let mut created = Vec::new();
         for &candidate in candidates {
             created.extend(self.create(candidate)?.map(|built| Chosen { candidate: candidate.clone(), built }));
         }
         let tables: Vec<_> = created.iter().map(|chosen| chosen.candidate.table.as_str()).collect();
-        let outcome = self.outcome(&tables, is_hasty)?;
+        let outcome = self.outcome(&tables, glance)?;
         let steps = outcome.iter().flatten().map(|(at, state)| (&self.queries[*at], &self.queries[*at].current, state));
         let price: f64 = candidates.iter().map(|it| 1.0 + COST_PER_KEY * it.index.shape.keys.len() as f64).sum();
         let score = self.earnings(steps).map(|gain| gain / price);
@@ -179,7 +187,7 @@ impl Search<'_> {
     fn prune(&mut self) -> Result<()> {
         for Chosen { candidate, built } in std::mem::take(&mut self.chosen) {
             self.meter.sandbox.drop_index(&built.name)?;
-            let without = self.outcome(&[&candidate.table], false)?.filter(|without| {
+            let without = self.outcome(&[&candidate.table], &Glance::default())?.filter(|without| {
                 let steps = without.iter().map(|(at, state)| (&self.queries[*at], state, &self.queries[*at].current));
                 self.earnings(steps).is_none()
             });
@@ -197,11 +205,14 @@ impl Search<'_> {
 
     /// What a change to the indexes of `tables` has done. None if a query is worse than it was at first, or far worse
     /// than just now.
-    fn outcome(&mut self, tables: &[&str], is_hasty: bool) -> Result<Option<Outcome>> {
+    fn outcome(&mut self, tables: &[&str], glance: &Glance) -> Result<Option<Outcome>> {
         let mut outcome = Vec::new();
-        let is_touched = |query: &Query| tables.iter().any(|table| query.uses(table));
-        for (at, query) in self.queries.iter_mut().enumerate().filter(|(_, query)| is_touched(query)) {
-            let limit = CHEAP_WORK + query.current.amount * if is_hasty { FIRST_ROUND_SHARE } else { 2.0 };
+        let is_touched = |at: &usize, query: &Query| match &glance.only {
+            Some(only) => only.contains(at),
+            None => tables.iter().any(|table| query.uses(table)),
+        };
+        for (at, query) in self.queries.iter_mut().enumerate().filter(|(at, query)| is_touched(at, query)) {
+            let limit = CHEAP_WORK + query.current.amount * if glance.is_hasty { FIRST_ROUND_SHARE } else { 2.0 };
             match self.meter.look(query, limit)? {
                 Some(state) if state.is_same_as(&query.current) => {}
                 Some(state) if !state.is_worse_than(&query.original) => outcome.push((at, state)),
