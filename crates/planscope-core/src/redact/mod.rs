@@ -81,7 +81,6 @@ fn relation(relation: &Relation, texts: &Texts) -> Relation {
         pages: relation.pages,
         never_analyzed: relation.never_analyzed,
         statistics: relation.statistics.iter().map(statistic).collect::<BTreeMap<_, _>>(),
-        ..Relation::default()
     }
 }
 
