@@ -11,6 +11,7 @@ import sqlite3
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,8 +29,8 @@ class Bench:
 
     def run(self, database: Path, workload: Path, *args: str) -> Any:
         output = self.folder / "run.json"
-        command = ["run", "--db", database, "--workload", workload, "--warmup", "0", "--output", output, *args]
-        subprocess.run([self.binary, *command], check=True, capture_output=True)
+        command: list[str | Path] = ["run", "--db", database, "--workload", workload, "--output", output]
+        subprocess.run([self.binary, *command, "--warmup", "0", *args], check=True, capture_output=True)
         return json.loads(output.read_text())
 
     def changed_copy(self, database: Path, name: str, statements: list[str]) -> Path:
@@ -71,7 +72,7 @@ def main() -> None:
         bare = bench.changed_copy(args.database, "bare", column(args.database, secondary) + analyze)
         baseline = bench.run(bare, workload, "--iterations", "0")["queries"]
 
-        advisers = {
+        advisers: dict[str, Callable[[], list[str]]] = {
             "none": list[str],
             ".expert": lambda: expert(bare, [query["statement"]["sql"] for query in baseline]),
             "planscope": lambda: [

@@ -221,7 +221,7 @@ pub fn bind(statement: &Statement) -> Result<Bound> {
 /// Why a statement has no plan. `is_read_only` is absent if it could not be prepared.
 fn without_plan(seen: &Seen, is_read_only: Option<bool>) -> Option<&'static str> {
     // VACUUM asks for no permission, and neither does a DROP … IF EXISTS of nothing.
-    let is_command = is_read_only.is_some_and(|is_read_only| !seen.changes_rows && !(seen.selects && is_read_only));
+    let is_command = is_read_only.is_some_and(|is_read_only| !(seen.changes_rows || seen.selects && is_read_only));
     seen.denied.or(is_command.then_some("it is a maintenance command"))
 }
 
