@@ -4,18 +4,19 @@ use std::path::Path;
 
 use planscope_core::expr::split_list;
 use planscope_core::run::{Location, Param};
-use planscope_engines::sql::{self, Comment};
+use planscope_engines::sql::{self, Comment, Kind};
 
 use super::Entry;
 use crate::error::InFile;
 use crate::{Error, Result, files};
 
 pub fn entries(text: &str, file: &Path, file_id: &str, platform: &str) -> Result<Vec<Entry>> {
-    if text.contains('\0') {
-        return Err(Error::file(file, "it is not SQL text. Save it as UTF-8"));
+    if text.contains(['\0', '\x1b']) {
+        return Err(Error::file(file, "it holds zero bytes or a terminal's colour codes. Save it as plain UTF-8 text"));
     }
     // Git changes line ends between machines, and that is no change to a query.
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let text = with_plain_spaces(text, platform);
     let mut entries = Vec::new();
     for piece in sql::split(platform, &text).in_file(file)? {
         let mut entry = Entry::default();
@@ -42,6 +43,22 @@ pub fn entries(text: &str, file: &Path, file_id: &str, platform: &str) -> Result
         entry.id = files::numbered(file_id, at, count);
     }
     Ok(entries)
+}
+
+/// Web pages and chats put no-break spaces between words, which engines take for letters. Those in quotes are meant.
+fn with_plain_spaces(text: String, platform: &str) -> String {
+    const NO_BREAK: char = '\u{a0}';
+    if !text.contains(NO_BREAK) {
+        return text;
+    }
+    // Two spaces take as many bytes, so each token is where it is in the original.
+    let mut plain = text.replace(NO_BREAK, "  ");
+    let tokens = sql::tokens(platform, &plain).unwrap_or_default();
+    let quoted = tokens.iter().filter(|token| matches!(token.kind, Kind::String | Kind::QuotedName));
+    for range in quoted.map(|token| token.start..token.end()).collect::<Vec<_>>() {
+        plain.replace_range(range.clone(), &text[range]);
+    }
+    plain
 }
 
 fn apply(comment: &Comment, entry: &mut Entry) -> Result<(), String> {
@@ -99,6 +116,11 @@ mod tests {
             seen,
             [r#"GetOrder "SELECT $1,\n $2" ["7", "'a, b'"] Some(12) 5"#, r#"shop.2 "SELECT :x" ["x = 1"] None 7"#]
         );
+    }
+
+    #[test]
+    fn no_break_spaces_stay_only_in_quotes() {
+        assert_eq!(parse("SELECT\u{a0}'a\u{a0}b'").unwrap()[0].statement.sql, "SELECT  'a\u{a0}b'");
     }
 
     #[test]

@@ -102,6 +102,15 @@ fn a_query_that_fails_keeps_its_baseline_and_fails_the_gate() {
 }
 
 #[test]
+fn a_query_that_can_no_longer_be_measured_fails_until_it_is_accepted() {
+    let project = library();
+    project.write("queries/members.sql", project.read("queries/members.sql").replace("id, name", "id, lowr(name)"));
+    project.run(1, "check").says("no longer executed").says("lowr");
+    project.run(0, "accept sign_in");
+    project.run(0, "check");
+}
+
+#[test]
 fn each_rule_can_fail_a_query_and_be_overridden_for_one() {
     let project = library();
     project.write("queries/newest.sql", "SELECT * FROM loans ORDER BY due_day DESC LIMIT 5");
