@@ -23,7 +23,13 @@ pub fn connect(mut driver: Driver, options: &[(&str, &str)]) -> Result<Box<dyn C
 impl Connection for Client {
     fn run(&mut self, sql: &str, _: &[Value], sink: &mut Sink) -> Result<()> {
         let mut statement = self.next.take().map_or_else(|| self.connection.new_statement(), Ok)?;
-        each_batch(&mut statement, sql, |batch| sink.batch(batch))
+        each_batch(&mut statement, sql, |batch| sink.batch(batch)).map_err(|error| match error {
+            // gRPC's word for a server that is gone.
+            Error::Statement(message) if message.contains("(Unavailable;") => {
+                Error::Disconnected(message.split(" (Unavailable;").next().unwrap_or_default().to_owned())
+            }
+            other => other,
+        })
     }
 
     /// Some drivers cancel through the statement, and others through the connection.

@@ -43,8 +43,6 @@ pub fn connect(target: &Target, options: &Options) -> Result<Box<dyn Connection>
             return Err(Error::Open(format!("there is no such ssl-mode. Write {modes}")));
         }
     };
-    #[allow(deprecated, reason = "the provider that the PostgreSQL client uses")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
     login = login.ssl_opts(tls);
     let mut connection = Conn::new(login.clone());
     if mode == "preferred" && matches!(connection, Err(mysql::Error::DriverError(DriverError::TlsNotSupported))) {

@@ -5,7 +5,7 @@ use planscope_core::run::{Index, Relation};
 
 use crate::clients::clickhouse::{connect, counter};
 use crate::generic::{self, Description, Link, Literals, Plans, Reach, Sql};
-use crate::{Platform, Result, Tested};
+use crate::{Error, Platform, Result, Tested};
 
 pub const PLATFORM: Platform = generic::platform(
     "clickhouse",
@@ -14,6 +14,10 @@ pub const PLATFORM: Platform = generic::platform(
         reach: Reach::BuiltIn { through: "HTTP", connect },
         literals: Literals { blob: ("unhex('", "')"), ..Literals::BACKSLASHED },
         set: |link, key, value| {
+            // Settings travel in the URL, where this one is put before the statement.
+            if key == "query" {
+                return Err(Error::Refused("it is no setting".into()));
+            }
             link.connection.option(if key == "schema" { "database" } else { key }, Some(value))?;
             link.execute("SELECT 1")
         },

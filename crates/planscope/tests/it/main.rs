@@ -8,6 +8,7 @@ mod documents;
 mod gate;
 mod indexes;
 mod phases;
+mod platforms;
 mod redact;
 mod series;
 mod support;

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use planscope_core::{Op, Plan};
 
-use super::{has_json_2, is_mariadb};
+use super::is_mariadb;
 use crate::generic::{Link, Sql};
 use crate::sql::{self, Token};
 use crate::{Error, Result};
@@ -13,16 +13,16 @@ use crate::{Error, Result};
 type Aliases = HashMap<String, BTreeSet<(Option<String>, String)>>;
 
 pub fn resolve(link: &mut Link, sql: &Sql, mut plan: Plan) -> Result<Plan> {
-    if has_json_2(link) {
-        return Ok(plan);
-    }
     // The statement as the server rewrote it shows the tables inside views, and lacks those read while planning.
-    let rewritten = match link.rows(&sql.after(if is_mariadb(link) { "EXPLAIN EXTENDED" } else { "EXPLAIN" })) {
-        Ok(_) => link.texts("SHOW WARNINGS")?.into_iter().find(|[_, code, _]| code == "1003").map(|[.., text]| text),
-        // This user may not see a view's definition.
-        Err(Error::Statement(_)) => None,
-        Err(error) => return Err(error),
-    };
+    let rewritten =
+        match link.rows(&sql.after(if is_mariadb(link) { "EXPLAIN EXTENDED" } else { "EXPLAIN FORMAT=TRADITIONAL" })) {
+            Ok(_) => {
+                link.texts("SHOW WARNINGS")?.into_iter().find(|[_, code, _]| code == "1003").map(|[.., text]| text)
+            }
+            // This user may not see a view's definition.
+            Err(Error::Statement(_)) => None,
+            Err(error) => return Err(error),
+        };
     let mut aliases = declared(link.platform, &sql.text);
     aliases.extend(declared(link.platform, &rewritten.unwrap_or_default()));
     plan.root.for_each_mut(|node| {

@@ -86,15 +86,30 @@ fn start(link: &mut Link) -> Result<()> {
 }
 
 fn explain(link: &mut Link, sql: &Sql) -> Result<Plan> {
-    guard::planning(link, sql, |link| {
-        // Before JSON 2, the tree is the format that ANALYZE shares. It lacks single-table writes.
-        let as_tree = is_mysql(link, [8, 0, 18]) && !has_json_2(link);
-        let plan = match link.plan(if as_tree { "EXPLAIN FORMAT=TREE" } else { "EXPLAIN FORMAT=JSON" }, sql) {
-            Err(Error::Plan(ReadError::NoPlan(_))) if as_tree => link.plan("EXPLAIN FORMAT=JSON", sql),
-            other => other,
-        };
-        aliases::resolve(link, sql, plan?)
+    // Before JSON 2, the tree is the format that ANALYZE shares.
+    let as_tree = is_mysql(link, [8, 0, 18]) && !has_json_2(link);
+    let prefix = if as_tree { "EXPLAIN FORMAT=TREE" } else { "EXPLAIN FORMAT=JSON" };
+    guard::planning(link, sql, |link| match link.plan(prefix, sql) {
+        // Only JSON 1 has a plan for a write to a single table.
+        Err(Error::Plan(ReadError::NoPlan(_))) => {
+            let plan = in_json_1(link, sql)?;
+            aliases::resolve(link, sql, plan)
+        }
+        plan => with_tables(link, sql, plan?),
     })
+}
+
+fn in_json_1(link: &mut Link, sql: &Sql) -> Result<Plan> {
+    if !has_json_2(link) {
+        return link.plan("EXPLAIN FORMAT=JSON", sql);
+    }
+    link.execute("SET SESSION explain_json_format_version = 1")?;
+    let plan = link.plan("EXPLAIN FORMAT=JSON", sql);
+    link.control("SET SESSION explain_json_format_version = 2").and(plan)
+}
+
+fn with_tables(link: &mut Link, sql: &Sql, plan: Plan) -> Result<Plan> {
+    if has_json_2(link) { Ok(plan) } else { aliases::resolve(link, sql, plan) }
 }
 
 fn analyze(link: &mut Link, sql: &Sql) -> Result<Plan> {
@@ -110,7 +125,7 @@ fn analyze(link: &mut Link, sql: &Sql) -> Result<Plan> {
     let measured = if prefix.is_empty() { link.fetch(sql).map(|_| None)? } else { Some(link.plan(prefix, sql)?) };
     // Asking for the counters moves them too.
     let calls = handler_calls(link)?.saturating_sub(before).saturating_sub(before.saturating_sub(earlier));
-    let mut plan = measured.map_or(Ok(estimated), |plan| aliases::resolve(link, sql, plan))?;
+    let mut plan = measured.map_or(Ok(estimated), |plan| with_tables(link, sql, plan))?;
     // Handlers see what the optimizer reads while it plans. Operators see joins and sorts, which call no handler.
     plan.counters.rows = Some(calls.max(plan.work().map_or(0, |work| work.rows)));
     Ok(plan)
