@@ -14,7 +14,9 @@ from importlib import import_module, metadata
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from planscope._links import Databend, DataFusion, DbApi, Link, Spark, link_to
+from planscope._clients import link_to
+from planscope._engines import Databend, DataFusion, Spark
+from planscope._links import DbApi, Link
 
 #: Later builds of the embedded engine send telemetry, and have no switch for it.
 DATABEND = "1.2.453"

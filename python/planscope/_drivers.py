@@ -6,7 +6,18 @@ from os.path import dirname, join
 from planscope import _native
 
 #: The keys of `_connectors.CONNECTORS`, which takes longer to import than most commands take.
-CONNECTED = ["athena", "bigquery", "databend", "databricks", "datafusion", "fabric", "firebolt", "snowflake", "spark", "synapse"]
+CONNECTED = [
+    "athena",
+    "bigquery",
+    "databend",
+    "databricks",
+    "datafusion",
+    "fabric",
+    "firebolt",
+    "snowflake",
+    "spark",
+    "synapse",
+]
 
 
 def offer_installed() -> None:

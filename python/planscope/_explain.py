@@ -28,7 +28,8 @@ def explain(
     if isinstance(connection, (str, PathLike)):
         return _native.explain_at(connection, sql, params, analyze, **options)
     # Imported late, to keep the command's start short.
-    from planscope._links import link_to, packages_of
+    from planscope._clients import link_to
+    from planscope._links import packages_of
 
     if "sqlalchemy" in packages_of(connection):
         from planscope._sqlalchemy import unwrapped

@@ -1,16 +1,9 @@
 """Database clients, each as the few calls that the library makes. It decides what is sent, and guards it."""
 
-import asyncio
-import inspect
 import json
 import sys
-import threading
-import uuid
-from collections.abc import Callable, Coroutine, Iterator, Sequence
-from concurrent.futures import Future
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
-from functools import cache
-from itertools import islice
 from typing import Any
 
 # Enough rows that the calls cost nothing beside them, and few enough that wide ones fit in memory.
@@ -200,109 +193,6 @@ class Snowflake(DbApi):
         self.paramstyle = "pyformat" if connection.is_pyformat else "qmark"
 
 
-class DataFusion(Link):
-    """Its statements can be cancelled only as coroutines."""
-
-    running: Future[Any] | None = None
-
-    def run(self, sql: str, values: Sequence[Any]) -> Iterator[Any]:
-        import pyarrow
-
-        stream = self.connection.sql(sql).execute_stream()
-
-        async def next_batch() -> Any:
-            return await anext(stream, None)
-
-        while (batch := self.wait_for(next_batch())) is not None:
-            yield pyarrow.table(batch.to_pyarrow())
-
-    def wait_for(self, work: Coroutine[Any, Any, Any]) -> Any:
-        self.running = asyncio.run_coroutine_threadsafe(work, event_loop())
-        try:
-            return self.running.result()
-        finally:
-            self.running.cancel()
-
-    def cancel(self) -> None:
-        if self.running:
-            self.running.cancel()
-
-
-@cache
-def event_loop() -> asyncio.AbstractEventLoop:
-    """On a thread of its own, because a notebook's thread is running one already."""
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="planscope", daemon=True).start()
-    return loop
-
-
-class Spark(Link):
-    def __init__(self, connection: Any, platform: str | None = None) -> None:
-        super().__init__(connection, platform)
-        self.tag = f"planscope-{uuid.uuid4()}"
-
-    def run(self, sql: str, values: Sequence[Any]) -> Iterator[Any]:
-        # Before Spark 4, only Spark Connect tags a session's jobs.
-        with suppress(RuntimeError):
-            self.connection.addTag(self.tag)
-        try:
-            with without_trace("\nJVM stacktrace:", "\n\tat "):
-                rows = self.connection.sql(sql).toLocalIterator()
-                while batch := list(islice(rows, BATCH_ROWS)):
-                    yield batch
-        finally:
-            with suppress(RuntimeError):
-                self.connection.removeTag(self.tag)
-
-    def cancel(self) -> None:
-        self.connection.interruptTag(self.tag)
-
-
-class Databend(Link):
-    """The embedded engine. It cannot be cancelled, and keeps the timeout itself."""
-
-    def run(self, sql: str, values: Sequence[Any]) -> Iterator[Any]:
-        import pyarrow
-
-        with without_trace("\n   0: "):
-            batches = self.connection.sql(sql).to_py_arrow()
-        return map(pyarrow.table, batches)
-
-
-@contextmanager
-def without_trace(*starts: str) -> Iterator[None]:
-    """Cuts the engine's own stack trace, which begins with one of `starts`, off an error."""
-    try:
-        yield
-    except Exception as error:  # noqa: BLE001 (each client has its own)
-        raise RuntimeError(min((str(error).partition(start)[0] for start in starts), key=len)) from None
-
-
-#: By the package of a connection's class.
-DRIVERS: dict[str, tuple[Callable[[Any, str | None], Link], str | None]] = {
-    "sqlite3": (Sqlite, "sqlite"),
-    "psycopg": (Psycopg, "postgresql"),
-    "psycopg2": (Psycopg2, "postgresql"),
-    "duckdb": (DuckDb, "duckdb"),
-    "_duckdb": (DuckDb, "duckdb"),
-    "pymysql": (MySql, "mysql"),
-    "MySQLdb": (MySql, "mysql"),
-    "mysql.connector": (MySql, "mysql"),
-    "mariadb": (MySql, "mariadb"),
-    "singlestoredb": (Mogrifying, "singlestore"),
-    "redshift_connector": (DbApi, "redshift"),
-    "trino": (DbApi, "trino"),
-    "prestodb": (DbApi, "presto"),
-    "snowflake.connector": (Snowflake, "snowflake"),
-    "databricks.sql": (DbApi, "databricks"),
-    "google.cloud.bigquery.dbapi": (BigQuery, "bigquery"),
-    "pyathena": (DbApi, "athena"),
-    "firebolt.db": (DbApi, "firebolt"),
-    "datafusion": (DataFusion, "datafusion"),
-    "pyspark": (Spark, "spark"),
-}
-
-
 def packages_of(connection: Any) -> Iterator[str]:
     """The modules and packages that its class and base classes come from, the nearest first."""
     for kind in type(connection).__mro__:
@@ -310,18 +200,3 @@ def packages_of(connection: Any) -> Iterator[str]:
         while name:
             yield name
             name = name.rpartition(".")[0]
-
-
-def link_to(connection: Any) -> Link:
-    if any(inspect.iscoroutinefunction(getattr(connection, name, None)) for name in ("commit", "close")):
-        raise TypeError("an asynchronous connection cannot be used. Give a synchronous one, or a path or URL")
-    for package in packages_of(connection):
-        if package in DRIVERS:
-            kind, platform = DRIVERS[package]
-            return kind(connection, platform)
-    # Databend's class names no module.
-    if isinstance(connection, getattr(sys.modules.get("databend"), "SessionContext", ())):
-        return Databend(connection, "databend")
-    if hasattr(connection, "cursor"):
-        return DbApi(connection)
-    raise TypeError(f"{type(connection).__name__} is no database connection. Give one, or a path or URL")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import date, time
 from decimal import Decimal
-from functools import wraps
+from functools import cache, wraps
 from importlib import import_module
 from inspect import iscoroutinefunction
 from pathlib import Path
@@ -13,6 +13,8 @@ from typing import Any
 from uuid import UUID
 
 from planscope import _native
+from planscope._clients import DRIVERS
+from planscope._links import Mogrifying, packages_of
 
 #: Values that a workload holds as they are. Only the driver can write any other, such as a list or JSON.
 PLAIN = (type(None), int, float, str, bytes, Decimal, date, time, UUID)
@@ -50,8 +52,6 @@ class Recorder:
         self._undo.close()
 
     def _note(self, connection: Any, sql: Any, params: Any) -> None:
-        from planscope._links import DRIVERS, Mogrifying, packages_of
-
         driver = next(filter(None, map(DRIVERS.get, packages_of(connection))), None)
         if self._test is None or driver is None:
             return
@@ -92,41 +92,26 @@ class Recorder:
         self._undo.callback(setattr, owner, name, getattr(owner, name))
         setattr(owner, name, value)
 
-    def _subclasses(self, methods: Callable[[Any], dict[str, Any]]) -> Callable[[Any], Any]:
-        """The methods of a class written in C cannot be replaced, so a subclass stands in for it."""
-        made: dict[type, type] = {}
-
-        def subclass(base: Any) -> Any:
-            if isinstance(base, type) and base not in made:
-                made[base] = type(base.__name__, (base,), {"__module__": base.__module__} | methods(base))
-            return made.get(base, base)
-
-        return subclass
-
     def _cursor_methods(self, base: Any) -> dict[str, Any]:
         return {name: self._heard(getattr(base, name), name == "executemany") for name in ("execute", "executemany")}
 
     def _hear_sqlite3(self) -> None:
-        cursors, connect = self._subclasses(self._cursor_methods), sqlite3.connect
+        cursors, connect = underlay(sqlite3.Cursor, self._cursor_methods(sqlite3.Cursor)), sqlite3.connect
+
+        def cursor(own: Any, factory: Any = sqlite3.Cursor) -> Any:
+            return sqlite3.Connection.cursor(own, cursors(factory))
 
         def shortcut(name: str) -> Callable[..., Any]:
-            return lambda own, *args: getattr(sqlite3.Connection.cursor(own, cursors(sqlite3.Cursor)), name)(*args)
+            return lambda own, *args: getattr(cursor(own), name)(*args)
 
-        def methods(base: Any) -> dict[str, Any]:
-            def cursor(own: Any, *args: Any, **keywords: Any) -> Any:
-                if base.cursor is not sqlite3.Connection.cursor:
-                    return base.cursor(own, *args, **keywords)
-                return base.cursor(own, cursors([*args, *keywords.values(), sqlite3.Cursor][0]))
+        methods = {"cursor": cursor, "execute": shortcut("execute"), "executemany": shortcut("executemany")}
+        connections = underlay(sqlite3.Connection, methods)
 
-            inherited = (
-                it for it in ("execute", "executemany") if getattr(base, it) is getattr(sqlite3.Connection, it)
-            )
-            return {"cursor": cursor} | {name: shortcut(name) for name in inherited}
-
-        connections = self._subclasses(methods)
-
-        def heard(*args: Any, factory: Any = sqlite3.Connection, **keywords: Any) -> Any:
-            return connect(*args, factory=connections(factory), **keywords)
+        def heard(*args: Any, **keywords: Any) -> Any:
+            # A factory given by position is the sixth argument.
+            if len(args) < 6:
+                keywords["factory"] = connections(keywords.get("factory", sqlite3.Connection))
+            return connect(*args, **keywords)
 
         for module in (sqlite3, sqlite3.dbapi2):
             self._replace(module, "connect", heard)
@@ -139,24 +124,17 @@ class Recorder:
 
     def _hear_psycopg2(self) -> None:
         psycopg2 = import_module("psycopg2")
-        cursors, connect = self._subclasses(self._cursor_methods), psycopg2.connect
+        plain, connect = psycopg2.extensions, psycopg2.connect
+        cursors = underlay(plain.cursor, self._cursor_methods(plain.cursor))
 
-        def methods(base: Any) -> dict[str, Any]:
-            def cursor(own: Any, name: Any = None, cursor_factory: Any = None, *args: Any, **keywords: Any) -> Any:
-                # A subclass may choose its own kind of cursor.
-                chosen = cursor_factory or own.cursor_factory
-                if chosen is None:
-                    with base.cursor(own) as usual:
-                        chosen = type(usual)
-                extra = dict(zip(("withhold", "scrollable"), args, strict=False))
-                return base.cursor(own, name=name, cursor_factory=cursors(chosen), **extra, **keywords)
+        def cursor(own: Any, name: Any = None, cursor_factory: Any = None, *args: Any, **keywords: Any) -> Any:
+            factory = cursors(cursor_factory or own.cursor_factory or plain.cursor)
+            return plain.connection.cursor(own, name, factory, *args, **keywords)
 
-            return {"cursor": cursor}
-
-        connections = self._subclasses(methods)
+        connections = underlay(plain.connection, {"cursor": cursor})
 
         def heard(dsn: Any = None, connection_factory: Any = None, *args: Any, **keywords: Any) -> Any:
-            return connect(dsn, connections(connection_factory or psycopg2.extensions.connection), *args, **keywords)
+            return connect(dsn, connections(connection_factory or plain.connection), *args, **keywords)
 
         self._replace(psycopg2, "connect", heard)
 
@@ -171,3 +149,17 @@ class Recorder:
         listener = (sqlalchemy.Engine, "after_cursor_execute", heard)
         sqlalchemy.event.listen(*listener)
         self._undo.callback(sqlalchemy.event.remove, *listener)
+
+
+def underlay(root: type, methods: dict[str, Any]) -> Callable[[Any], Any]:
+    """A class written in C cannot be changed. This gives a stand-in for it, or for a subclass, where `methods` come
+    just before the root's own. So they get what an application's overriding method passes on."""
+    layer = type(root.__name__, (root,), methods)
+
+    @cache
+    def stand_in(kind: Any) -> Any:
+        if not isinstance(kind, type) or not issubclass(kind, root) or issubclass(kind, layer):
+            return kind
+        return layer if kind is root else type(kind.__name__, (kind, layer), {})
+
+    return stand_in

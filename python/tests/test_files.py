@@ -65,9 +65,9 @@ def test_the_command_tells_two_queries_apart(lake, platform, command):
 
 @pytest.mark.parametrize("platform", ENGINES)
 def test_a_query_is_stopped_at_the_timeout_and_the_next_one_runs(lake, platform):
-    endless = "SELECT sum(a.total % (b.total + c.total + d.total + 1)) FROM orders a, orders b, orders c, orders d"
+    endless = f"SELECT sum(n % 7) FROM {'numbers' if platform == 'databend' else 'range'}({10**15}) t (n)"
     Path("w.sql").write_text(f"{endless}; SELECT 1")
-    limit = 30 if platform == "spark" else 3
+    limit = 15 if platform == "spark" else 3
     stopped, other = planscope.run(lake, "w.sql", platform=platform, timeout=limit, capture_plans=False, **ONCE).queries
     assert "timeout" in stopped.error and other.rows == 1
 

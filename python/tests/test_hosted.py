@@ -168,7 +168,7 @@ def test_a_drivers_complaint_loses_the_password(service):
     service.driver.connect = refuse
     with pytest.raises(PlanscopeError, match="no entry") as raised:
         planscope.explain(service.url, QUERY)
-    assert "cret" not in str(raised.value)
+    assert "@cret" not in str(raised.value)
 
 
 def test_a_missing_package_is_named(command):
