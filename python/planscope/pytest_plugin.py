@@ -53,7 +53,7 @@ def pytest_sessionfinish(session: pytest.Session) -> None:
     if RECORDER in config.stash and not config.option.collectonly:
         folder = Path(config.getini("planscope_workload"))
         added, known = config.stash[RECORDER].save(config.rootpath / folder)
-        config.stash[SUMMARY] = f"planscope: {len(added) + len(known)} queries in {folder}, {len(added)} of them new"
+        config.stash[SUMMARY] = f"planscope: recorded into {folder}: {len(added)} new, {len(known)} known"
 
 
 def pytest_terminal_summary(terminalreporter: "pytest.TerminalReporter", config: pytest.Config) -> None:
