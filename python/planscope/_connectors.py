@@ -3,6 +3,8 @@
 import atexit
 import math
 import os
+import re
+import shlex
 import shutil
 import tempfile
 import threading
@@ -33,9 +35,9 @@ class Connector:
 
     def installed(self) -> str:
         for package in self.packages.split():
-            for found in metadata.distributions(name=package.partition("==")[0]):
+            for found in metadata.distributions(name=re.split(r"[=\[]", package)[0]):
                 return f"{found.name} {found.version}, from Python"
-        raise ImportError(f"its client is not installed. Run `pip install {self.packages.split()[0]}`")
+        raise ImportError(f"its client is not installed. Run `pip install {shlex.quote(self.packages.split()[0])}`")
 
     def open(self, location: str, timeout: float | None) -> Link:
         with starting:
@@ -213,6 +215,6 @@ CONNECTORS = {
     "fabric": Connector("mssql-python", sql_server),
     "firebolt": Connector("firebolt-sdk", firebolt),
     "snowflake": Connector("snowflake-connector-python", snowflake),
-    "spark": Connector("pyspark pyspark-client", spark),
+    "spark": Connector("pyspark[connect] pyspark-client", spark),
     "synapse": Connector("mssql-python", sql_server),
 }

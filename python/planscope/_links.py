@@ -103,7 +103,13 @@ class DuckDb(DbApi):
     binds = True
 
     def run(self, sql: str, values: Sequence[Any]) -> Iterator[Any]:
-        # A cursor would be another connection, outside the transaction.
+        # A cursor is another connection, outside the transaction. Any error but these three would abort that for good,
+        # so planning is tried there first. These may only mean that it does not see what is uncommitted.
+        duckdb = sys.modules["duckdb"]
+        if sql.startswith("EXPLAIN (FORMAT"):
+            unseen = suppress(duckdb.CatalogException, duckdb.BinderException, duckdb.ParserException)
+            with unseen, self.cursor() as outside:
+                outside.execute(sql, values)
         return self.results(self.connection, sql, values)
 
     def cancel(self) -> None:

@@ -184,6 +184,14 @@ def test_postgresql_takes_what_only_the_driver_can_write(postgres):
     assert "id = 7" in explain(postgres, "SELECT * FROM docs WHERE id = $1", [7]).raw
 
 
+def test_duckdb_keeps_its_transaction_when_planning_fails():
+    with duckdb.connect() as connection:
+        connection.execute("BEGIN; CREATE TABLE t AS SELECT 1 AS a")
+        with pytest.raises(PlanscopeError, match="missing.csv"):
+            explain(connection, "FROM 'missing.csv'")
+        assert tables(explain(connection, "FROM t")) == ["t"]
+
+
 def test_duckdb_binds_lists_and_runs_nothing_that_acts():
     with duckdb.connect() as connection:
         connection.execute(f"{SHOP}; CREATE SEQUENCE s; CREATE TEMP VIEW counting AS SELECT nextval('s')")

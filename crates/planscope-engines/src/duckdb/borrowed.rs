@@ -3,7 +3,7 @@
 use planscope_core::Plan;
 
 use super::catalog::{Catalog, ENTRIES};
-use super::inspect::{acts, calls};
+use super::inspect::{acts, calls, without_excerpt};
 use crate::generic::{Description, Link, Plans, Sql};
 use crate::{Error, Result};
 
@@ -49,5 +49,5 @@ fn analyze(link: &mut Link, sql: &Sql) -> Result<Plan> {
 }
 
 fn last_cell(link: &mut Link, prefix: &str, sql: &Sql) -> Result<String> {
-    Ok(link.rows(&sql.after(prefix))?.concat().pop().unwrap_or_default())
+    Ok(link.rows(&sql.after(prefix)).map_err(without_excerpt)?.concat().pop().unwrap_or_default())
 }

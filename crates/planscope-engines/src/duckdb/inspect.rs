@@ -158,7 +158,7 @@ fn stages(connection: &mut Connection, sql: &str) -> Result<[String; 3]> {
 }
 
 /// DuckDB ends a message with the line at fault, which would show our wrapping as the user's.
-fn without_excerpt(error: Error) -> Error {
+pub fn without_excerpt(error: Error) -> Error {
     match error {
         Error::Statement(message) => Error::Statement(message.split("\n\nLINE ").next().unwrap_or_default().into()),
         other => other,
