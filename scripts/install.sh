@@ -26,7 +26,7 @@ provide() (
     local folder=$cache/$1 installer=$2
     shift 2
     # Two runs may start at once. The lock is held until this subshell ends.
-    if command -v flock >/dev/null; then exec 9>"$cache/.lock" && flock 9; fi
+    if command -v flock >/dev/null; then exec 9>"$folder.lock" && flock 9; fi
     if [ -d "$folder" ] && [ ! -e "$folder.unfinished" ]; then return; fi
     echo "Installing $folder" >&2
     touch "$folder.unfinished"
