@@ -4,7 +4,8 @@
 need java "Install Java 17 or later."
 provide spark-4.3 from_pypi 'pyspark[connect]==4.3.*'
 PLANSCOPE_TEST_PYSPARK=$(echo "$cache"/spark-4.3/lib/*/site-packages)
-export PLANSCOPE_TEST_PYSPARK
+# The tests end before a second compiler would pay.
+export PLANSCOPE_TEST_PYSPARK JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1
 
 start_spark() {
     local home=$PLANSCOPE_TEST_PYSPARK/pyspark
