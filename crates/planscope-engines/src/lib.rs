@@ -30,6 +30,6 @@ pub use error::{Error, Result};
 pub use generic::FILES;
 pub use interrupt::Interrupt;
 pub use platform::{PLATFORMS, Platform, Readiness, Tested};
-pub use secrets::hide as without_secrets;
+pub use secrets::{hide as without_secrets, is_secret_setting};
 pub use session::{Effect, Fetched, Inspection, Options, Permission, Read, Recorded, Session};
 pub use target::Target;

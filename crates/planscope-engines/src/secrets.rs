@@ -40,8 +40,8 @@ pub fn scrub(message: &str, location: &str) -> String {
 /// Whether a setting's value must stay out of a run's file.
 pub fn is_secret_setting(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
-    let ends = ["password", "pwd", "secret", "token", "key", "credential", "credentials"];
-    ends.iter().any(|end| name.ends_with(end)) || name.contains("account.key")
+    ["password", "secret", "token", "credential", "access_key", "account.key"].iter().any(|word| name.contains(word))
+        || name.ends_with("pwd")
 }
 
 /// The password of `user:password@host`, which may hold any character.

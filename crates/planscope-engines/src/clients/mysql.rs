@@ -49,7 +49,16 @@ pub fn connect(target: &Target, options: &Options) -> Result<Box<dyn Connection>
         login = login.ssl_opts(None);
         connection = Conn::new(login.clone());
     }
-    Ok(Box::new(Client { connection: connection?, login: login.read_timeout(Some(CONNECT_TIMEOUT)) }))
+    let connection = connection.map_err(|error| match error.to_string() {
+        cause if cause.contains("certificate") => {
+            Error::Open("the server's certificate does not verify. Name its authority with ssl-ca=FILE".into())
+        }
+        _ if matches!(error, mysql::Error::DriverError(DriverError::TlsNotSupported)) => {
+            Error::Open("the server has no TLS. Turn it on there, or leave out ssl-mode".into())
+        }
+        _ => error.into(),
+    })?;
+    Ok(Box::new(Client { connection, login: login.read_timeout(Some(CONNECT_TIMEOUT)) }))
 }
 
 impl Connection for Client {

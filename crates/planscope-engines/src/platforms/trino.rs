@@ -1,6 +1,5 @@
 //! Trino, and Starburst and Presto, which take the same statements.
 
-use planscope_core::Plan;
 use planscope_core::run::Relation;
 
 use crate::clients::trino::connect;
@@ -35,7 +34,10 @@ const DESCRIPTION: Description = Description {
     enter: |link| if link.connection.is_borrowed() { Ok(()) } else { link.execute("START TRANSACTION READ ONLY") },
     leave: |link| if link.connection.is_borrowed() { Ok(()) } else { link.control("ROLLBACK") },
     objection: passes_through,
-    plans: Plans::Measured { explain: |link, sql| link.plan("EXPLAIN", sql), analyze },
+    plans: Plans::Measured {
+        explain: |link, sql| link.plan("EXPLAIN", sql),
+        analyze: |link, sql| link.plan("EXPLAIN ANALYZE", sql),
+    },
     describe,
     ..Description::STANDARD
 };
@@ -43,11 +45,6 @@ const DESCRIPTION: Description = Description {
 /// These table functions hand their text to another database, which no transaction here restrains.
 pub fn passes_through(link: &mut Link, sql: &Sql) -> Result<Option<String>> {
     Ok(link.calls(sql, "query native_query raw_query procedure unload"))
-}
-
-/// Operators' counts depend on when a dynamic filter arrives and on how rows fall among threads. The input does not.
-fn analyze(link: &mut Link, sql: &Sql) -> Result<Plan> {
-    link.plan("EXPLAIN ANALYZE", sql)
 }
 
 fn describe(link: &mut Link, schema: Option<&str>, name: &str) -> Result<Option<Relation>> {

@@ -20,8 +20,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Status> {
-        let options = Options { driver: self.driver, ..Options::default() };
         let statuses = PLATFORMS.iter().map(|platform| {
+            let driver = self.driver.clone().filter(|_| matches!(platform.name, "duckdb" | "motherduck"));
+            let options = Options { driver, ..Options::default() };
             let (ready, detail) = match platform.readiness(&options) {
                 Readiness::Ready(with) => (true, with),
                 Readiness::Needs(step) => (false, step),

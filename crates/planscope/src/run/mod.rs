@@ -99,13 +99,8 @@ pub fn run(
     run.procedure
         .get_or_insert_default()
         .set
-        .extend(connection.settings.iter().filter(|(key, _)| !is_secret(key)).cloned());
+        .extend(connection.settings.iter().filter(|(key, _)| !engines::is_secret_setting(key)).cloned());
     Ok(run)
-}
-
-/// A setting such as `s3_secret_access_key`, which no run file may hold.
-fn is_secret(key: &str) -> bool {
-    ["password", "secret", "token", "credential", "access_key"].iter().any(|word| key.to_lowercase().contains(word))
 }
 
 /// Runs `workload` on an open session. A query that fails is recorded as failed, and an interrupt keeps what was measured.

@@ -40,6 +40,8 @@ const DESCRIPTION: Description = Description {
     ..WIRE
 };
 
+const JSON_2_SINCE: [u32; 3] = [8, 3, 0];
+
 /// What a backslash means depends on `sql_mode`, and hex does not.
 fn text(text: &str) -> String {
     if text.contains(['\\', '\0']) {
@@ -61,7 +63,7 @@ fn is_mysql(link: &Link, least: [u32; 3]) -> bool {
 
 /// Only version 2 of MySQL's JSON names tables, and it takes a setting.
 fn has_json_2(link: &Link) -> bool {
-    is_mysql(link, [8, 3, 0]) && !link.connection.is_borrowed()
+    is_mysql(link, JSON_2_SINCE) && !link.connection.is_borrowed()
 }
 
 fn start(link: &mut Link) -> Result<()> {
@@ -100,7 +102,7 @@ fn explain(link: &mut Link, sql: &Sql) -> Result<Plan> {
 }
 
 fn in_json_1(link: &mut Link, sql: &Sql) -> Result<Plan> {
-    if !has_json_2(link) {
+    if !is_mysql(link, JSON_2_SINCE) || link.text("SELECT @@explain_json_format_version")? == "1" {
         return link.plan("EXPLAIN FORMAT=JSON", sql);
     }
     link.execute("SET SESSION explain_json_format_version = 1")?;

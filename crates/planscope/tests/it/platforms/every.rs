@@ -106,7 +106,12 @@ fn the_gate_passes_twice_and_catches_a_regression(mut shop: Shop) {
     project.write("queries/one.sql", &slow);
     project.run(1, &format!("check --db {url} --workload queries")).says("regressed");
 
-    project.run(0, &format!("explain {url} '{quick}'")).says("on orders");
+    // Trino's memory connector prints a number for a table.
+    project.run(0, &format!("explain {url} '{quick}'")).says(if shop.platform == "trino" {
+        "Scan"
+    } else {
+        "on orders"
+    });
     let diff = project.run(0, &format!("diff {url} --before '{slow}' --after '{quick}' --analyze --json")).json();
     assert_eq!((&diff["verdict"], &diff["basis"]), (&"improved".into(), &"measured".into()));
     project.run(2, &format!("explain {url} 'SELECT * FROM missing_table'")).says("missing_table");

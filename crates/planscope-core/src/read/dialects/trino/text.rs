@@ -58,17 +58,28 @@ fn is_head(text: &str) -> bool {
 
 /// The lines of `text`, with each operator on one even if an editor wrapped it.
 fn unwrapped(text: &str) -> Result<Vec<Cow<'_, str>>, ReadError> {
-    let depth =
-        |line| lex(line).map(|token| i64::from(token.kind == Kind::Open) - i64::from(token.kind == Kind::Close));
+    let depth = |line: &str| -> i64 {
+        lex(line).map(|token| i64::from(token.kind == Kind::Open) - i64::from(token.kind == Kind::Close)).sum()
+    };
+    let has_odd_quotes = |line: &str| line.matches('\'').count() % 2 == 1;
     let mut whole = Vec::new();
     let mut lines = text.lines();
     while let Some(first) = lines.next() {
         let mut line = Cow::from(first);
         let head = margin(first, "│├└─-").1;
-        let mut open: i64 = if is_head(head) && !head.ends_with(']') { depth(head).sum() } else { 0 };
+        let is_cut = is_head(head) && !head.ends_with(']');
+        let mut more = || lines.next().ok_or_else(|| ReadError::Truncated("it ends inside an operator".into()));
+        // A line break in a literal is printed as it is.
+        let mut in_literal = is_cut && has_odd_quotes(head);
+        while in_literal {
+            let next = more()?;
+            in_literal ^= has_odd_quotes(next);
+            line.to_mut().extend(["\n", next]);
+        }
+        let mut open = if is_cut { depth(&line) } else { 0 };
         while open > 0 {
-            let next = lines.next().ok_or_else(|| ReadError::Truncated("it ends inside an operator".into()))?;
-            open += depth(next).sum::<i64>();
+            let next = more()?;
+            open += depth(next);
             line.to_mut().push_str(next);
         }
         whole.push(line);
@@ -141,4 +152,13 @@ impl<'a> Draft<'a> {
 fn node(printed: Printed) -> Node {
     let (name, arguments) = split_head(printed.head);
     Operator { name, arguments, details: printed.details }.into_node(printed.children.into_iter().map(node).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_literal_may_hold_a_line_break() {
+        let text = "Output[columnNames = [a]]\n└─ ScanFilter[table = hive:s:t, filterPredicate = (a = 'x\n)]y')]\n";
+        assert_eq!(super::read(text).unwrap()[0].root.children[0].filters, ["a = 'x\n)]y'"]);
+    }
 }
