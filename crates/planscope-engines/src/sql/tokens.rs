@@ -64,6 +64,7 @@ pub fn tokens<'a>(platform: &str, sql: &'a str) -> Result<Vec<Token<'a>>, Syntax
         "mariadb" | "doris" | "singlestore" => dialect_from_str("mysql"),
         "synapse" | "fabric" => dialect_from_str("mssql"),
         "sail" | "spark" => dialect_from_str("databricks"),
+        "databend" => dialect_from_str("clickhouse"),
         "firebolt" => dialect_from_str("postgresql"),
         other => dialect_from_str(other),
     }
