@@ -16,3 +16,9 @@ pub const STACK_BYTES: usize = 128 << 20;
 pub fn with_deep_stack<T>(job: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, job)
 }
+
+/// Wraps one level of a recursion. The stack grows only when it must, so a small plan pays nothing.
+pub(crate) fn one_level_deeper<T>(job: impl FnOnce() -> T) -> T {
+    // Several times the largest frames between two levels, which are serde's for a node when unoptimised.
+    stacker::maybe_grow(128 << 10, 4 << 20, job)
+}

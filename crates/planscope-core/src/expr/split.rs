@@ -6,44 +6,86 @@ use super::{Kind, Token, lex};
 
 /// The items of a comma-separated list.
 pub fn split_list(text: &str) -> Vec<&str> {
-    split_where(text, |token| token.text == ",")
+    let (mut parts, mut start) = (Vec::new(), 0);
+    for comma in top_level(text).filter(|token| token.text == ",") {
+        parts.push(text[start..comma.start].trim());
+        start = comma.end();
+    }
+    parts.push(text[start..].trim());
+    parts.retain(|part| !part.is_empty());
+    parts
 }
 
 /// The conditions that AND joins, however they are bracketed, in order and each without its outer brackets.
 pub fn conjuncts(text: &str) -> Vec<String> {
+    if !lex(text).any(|token| token.is_word("AND")) {
+        return Some(unwrap_parens(text)).filter(|text| !text.is_empty()).map(str::to_owned).into_iter().collect();
+    }
+    let tokens: Vec<_> = lex(text).collect();
+    let ends = group_ends(&tokens);
     let mut found = Vec::new();
-    let mut pending = vec![text];
-    while let Some(text) = pending.pop() {
-        let text = unwrap_parens(text);
+    let mut pending = vec![(0, tokens.len())];
+    while let Some((mut start, mut end)) = pending.pop() {
+        while start < end && ends[start] == end && (tokens[start].text, tokens[end - 1].text) == ("(", ")") {
+            (start, end) = (start + 1, end - 1);
+        }
+        let (mut parts, mut from) = (Vec::new(), start);
         let (mut has_or, mut in_between, mut open_cases) = (false, false, 0);
-        let parts = split_where(text, |token| {
+        let before_end = |at: usize| (at < end).then_some(at);
+        for at in std::iter::successors(before_end(start), |&at| before_end(ends[at])) {
+            let token = &tokens[at];
             open_cases += i32::from(token.is_word("CASE")) - i32::from(open_cases > 0 && token.is_word("END"));
-            if open_cases > 0 {
-                return false;
+            if open_cases == 0 {
+                has_or |= token.is_word("OR");
+                in_between |= token.is_word("BETWEEN");
+                if token.is_word("AND") && !std::mem::take(&mut in_between) {
+                    parts.push((from, at));
+                    from = at + 1;
+                }
             }
-            has_or |= token.is_word("OR");
-            in_between |= token.is_word("BETWEEN");
-            token.is_word("AND") && !std::mem::take(&mut in_between)
-        });
+        }
+        parts.push((from, end));
+        parts.retain(|(start, end)| start < end);
         if parts.len() > 1 && !has_or {
             pending.extend(parts.into_iter().rev());
-        } else if !text.is_empty() {
-            found.push(text.to_owned());
+        } else if start < end {
+            found.push(text[tokens[start].start..tokens[end - 1].end()].to_owned());
         }
     }
     found
 }
 
+/// For each token, where the next one outside its brackets stands, so that no group is read twice.
+fn group_ends(tokens: &[Token]) -> Vec<usize> {
+    let (mut ends, mut open) = (Vec::with_capacity(tokens.len()), Vec::new());
+    for (at, token) in tokens.iter().enumerate() {
+        ends.push(if token.kind == Kind::Open { usize::MAX } else { at + 1 });
+        match token.kind {
+            Kind::Open => open.push(at),
+            Kind::Close => open.pop().into_iter().for_each(|partner| ends[partner] = at + 1),
+            _ => {}
+        }
+    }
+    ends
+}
+
 /// `text` without the round brackets that enclose all of it.
 pub fn unwrap_parens(text: &str) -> &str {
-    let mut text = text.trim();
-    while text.starts_with('(')
-        && text.ends_with(')')
-        && let Some((inside, "")) = enclosed(text)
-    {
-        text = inside.trim();
+    let text = text.trim();
+    if !text.starts_with('(') || !text.ends_with(')') {
+        return text;
     }
-    text
+    let opening = lex(text).take_while(|token| token.text == "(").count();
+    // Those enclose everything that stay open until only closing brackets follow.
+    let (mut depth, mut enclosing) = (opening as isize, opening as isize);
+    for token in lex(text).skip(opening) {
+        let before = depth;
+        depth += nesting(&token);
+        if token.text != ")" {
+            enclosing = enclosing.min(before).min(depth);
+        }
+    }
+    (0..if depth == 0 { enclosing } else { 0 }).fold(text, |text, _| text[1..text.len() - 1].trim())
 }
 
 /// What stands between the first opening bracket and its partner, and what follows that.
@@ -81,21 +123,6 @@ fn nesting(token: &Token) -> isize {
     isize::from(token.kind == Kind::Open) - isize::from(token.kind == Kind::Close)
 }
 
-/// Splits at the tokens outside all brackets for which `is_separator` holds.
-fn split_where(text: &str, mut is_separator: impl FnMut(&Token) -> bool) -> Vec<&str> {
-    let (mut parts, mut start, mut depth) = (Vec::new(), 0, 0);
-    for token in lex(text) {
-        depth += nesting(&token);
-        if depth <= 0 && is_separator(&token) {
-            parts.push(text[start..token.start].trim());
-            start = token.end();
-        }
-    }
-    parts.push(text[start..].trim());
-    parts.retain(|part| !part.is_empty());
-    parts
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -109,6 +136,16 @@ mod tests {
             conjuncts("CASE WHEN a AND b THEN c END AND (d) = (e)"),
             ["CASE WHEN a AND b THEN c END", "(d) = (e)"]
         );
+    }
+
+    #[test]
+    fn only_brackets_around_the_whole_are_unwrapped() {
+        for (text, bare) in [("( (a) )", "a"), ("((a) + (b))", "(a) + (b)"), ("(f(a))", "f(a)"), ("(())", "")] {
+            assert_eq!(unwrap_parens(text), bare);
+        }
+        for text in ["(a)(b)", "((a)", "(a))", "(')", "(a]+[b)"] {
+            assert_eq!(unwrap_parens(text), text);
+        }
     }
 
     #[test]

@@ -12,6 +12,7 @@ use crate::expr::{Canonical, canonical};
 
 /// SHA-256 digests in hex. None depends on costs, timings, aliases or the format that the plan was printed in.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Fingerprints {
     /// What is computed, with its literals.
     #[serde(rename = "fingerprint")]
@@ -109,8 +110,7 @@ impl Walk<'_> {
 
     /// Adds a subtree to the block that it belongs to.
     fn add(&mut self, id: usize, block: &mut Block) {
-        // A small plan must not pay for a deep stack, so this one grows as the walk needs it.
-        stacker::maybe_grow(64 << 10, 4 << 20, || {
+        crate::limits::one_level_deeper(|| {
             let (flat, node) = (self.flat, self.flat.node(id));
             self.note_method(id);
             for subplan in flat.children(id).filter(|&child| flat[child].is_subplan()) {

@@ -20,6 +20,7 @@ use crate::is_default;
 
 /// One statement's plan. It holds facts only: work and fingerprints are computed from it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Plan {
     /// The platform's name, such as `postgresql`.
@@ -53,6 +54,7 @@ pub struct Plan {
 
 /// Totals that the engine counted for the whole statement. Each takes the place of the sum over the nodes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Counters {
     /// Page touches, cached or not.
@@ -65,6 +67,7 @@ pub struct Counters {
 
 /// A plan as `show-plan` prints it and as runs store it: its facts, and its conclusions for other tools' sake.
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct PlanDocument<'a> {
     #[serde(flatten)]
     pub fingerprints: Fingerprints,

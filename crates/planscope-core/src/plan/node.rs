@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Access, JoinMethod, JoinType, Op, Role};
 use crate::is_default;
+use crate::limits::one_level_deeper;
 
 /// What an engine said that has no field of its own. It is shown, and never fingerprinted.
 pub type Properties = BTreeMap<String, String>;
@@ -14,7 +15,8 @@ pub type Properties = BTreeMap<String, String>;
 ///
 /// Expressions are SQL-like text in every dialect: readers take out generated ids and run-time filters, put string and
 /// date values in single quotes, and split conditions at each top-level AND, keeping the engine's order.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Node {
     pub op: Op,
@@ -104,11 +106,38 @@ pub struct Node {
     pub actual: Option<Actual>,
     #[serde(skip_serializing_if = "is_default")]
     pub properties: Properties,
+    #[serde(serialize_with = "write_children", deserialize_with = "read_children")]
     pub children: Vec<Node>,
+}
+
+/// As derived, but safe at any depth on any thread.
+impl Clone for Node {
+    fn clone(&self) -> Self {
+        macro_rules! cloned {
+            ($($field:ident)*) => { Self { $($field: Clone::clone(&self.$field)),* } };
+        }
+        one_level_deeper(|| {
+            cloned! {
+                op name role label correlated table schema alias access index covering automatic_index where_terms
+                partitions join_type join_method distribution join_conditions filters group_keys sort_keys aggregates
+                projections output limit offset temp_reason partial parallel workers estimate actual properties
+                children
+            }
+        })
+    }
+}
+
+fn write_children<S: Serializer>(children: &[Node], serializer: S) -> Result<S::Ok, S::Error> {
+    one_level_deeper(|| children.serialize(serializer))
+}
+
+fn read_children<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Node>, D::Error> {
+    one_level_deeper(|| Vec::deserialize(deserializer))
 }
 
 /// What the planner expected.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Estimate {
     /// Rows from one loop.
@@ -126,6 +155,7 @@ pub struct Estimate {
 
 /// What happened. Every figure is a total over all loops and workers, for this node without its children.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Actual {
     /// Rows produced.

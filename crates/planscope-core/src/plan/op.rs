@@ -20,6 +20,7 @@ use strum::{Display, EnumIter, IntoStaticStr};
     EnumIter,
     IntoStaticStr,
 )]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum Op {
     /// Reads a table, in full or through an index.
     Scan,
@@ -82,6 +83,7 @@ impl Op {
 
 /// How a scan finds its rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display, IntoStaticStr)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Access {
@@ -93,6 +95,7 @@ pub enum Access {
 
 /// Which rows a join keeps. Left is the node's first child.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display, IntoStaticStr)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum JoinType {
@@ -110,6 +113,7 @@ pub enum JoinType {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display, IntoStaticStr)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum JoinMethod {
@@ -122,6 +126,7 @@ pub enum JoinMethod {
 
 /// What a node is to its parent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display, IntoStaticStr)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Role {

@@ -18,6 +18,7 @@ const COMPARISONS_PER_ROW: f64 = 4.0;
 
 /// What an execution cost, in units that repeat.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Work {
     /// Page touches, cached or not, where the engine counts them.
     #[serde(skip_serializing_if = "is_default")]

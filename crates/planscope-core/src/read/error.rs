@@ -15,6 +15,10 @@ pub enum ReadError {
     Truncated(String),
     #[error("the plan is damaged: {0}. Save the output of EXPLAIN to a file, unedited")]
     Malformed(String),
+    #[error(
+        "the plan's lines were wrapped, and nothing marks where. Save it unwrapped: in psql, `\\pset format aligned`"
+    )]
+    Wrapped,
     #[error("there is no plan here: {0}")]
     NoPlan(&'static str),
     #[error("there are {0} plans here, and one is wanted. Keep each in a file of its own")]

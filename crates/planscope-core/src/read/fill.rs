@@ -1,6 +1,5 @@
 //! Steps that many readers take to fill a node.
 
-use super::{ReadError, whole};
 use crate::expr::{Token, lex, split_list, unquote};
 use crate::plan::{Access, JoinType};
 use crate::{Node, Op};
@@ -103,20 +102,6 @@ pub fn subtract_child_times(root: &mut Node) {
 /// The time of `node` and its children, before [`subtract_child_times`].
 pub fn inclusive_time(node: &Node) -> f64 {
     node.actual.and_then(|actual| actual.own_time_ms).unwrap_or_else(|| node.children.iter().map(inclusive_time).sum())
-}
-
-/// Refuses a tree in which any operator lacks an input, for layouts whose last line need not be their last leaf.
-pub fn require_inputs(root: &Node) -> Result<(), ReadError> {
-    let passes_rows_on = |op| matches!(op, Op::Project | Op::Cte | Op::Subquery | Op::Output);
-    let is_short = |node: &&Node| node.children.len() < node.op.fewest_inputs().max(passes_rows_on(node.op).into());
-    root.walk().find(is_short).map_or(Ok(()), |node| Err(ReadError::Truncated(whole::lacks_input(node))))
-}
-
-/// Refuses a tree that ends before the line that names a scan's table.
-pub fn require_tables(root: &Node) -> Result<(), ReadError> {
-    let is_nameless = |node: &&Node| node.op == Op::Scan && node.table.is_none() && node.properties.is_empty();
-    let missing = |scan: &Node| ReadError::Truncated(format!("its {} names no table", scan.name.escape_debug()));
-    root.walk().find(is_nameless).map(missing).map_or(Ok(()), Err)
 }
 
 #[cfg(test)]

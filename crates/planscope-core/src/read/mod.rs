@@ -138,7 +138,16 @@ fn start_of_markup(text: &str) -> Option<usize> {
     starts.find(|&at| json::begins(&text[at..]) || tags.iter().any(|tag| text[at..].starts_with(tag)))
 }
 
-fn check_size(plan: &Plan) -> Result<(), ReadError> {
+/// Refuses, before anything is built, a plan whose text has the `key` that begins each operator too often.
+pub(crate) fn check_count(text: &str, key: &str) -> Result<(), ReadError> {
+    let is_long = text.len() > MAX_NODES * key.len();
+    if is_long && memchr::memmem::find_iter(text.as_bytes(), key).nth(MAX_NODES).is_some() {
+        return Err(ReadError::TooManyNodes);
+    }
+    Ok(())
+}
+
+pub(crate) fn check_size(plan: &Plan) -> Result<(), ReadError> {
     match plan.nodes().count() {
         nodes if nodes > MAX_NODES => Err(ReadError::TooManyNodes),
         nodes if nodes > MAX_DEPTH && plan.root.depth() > MAX_DEPTH => Err(ReadError::TooDeep),

@@ -15,6 +15,20 @@ pub fn check(plan: &mut Plan, closed: bool) -> Result<(), ReadError> {
     Ok(())
 }
 
+/// Refuses a tree in which any operator lacks an input, for layouts whose last line need not be their last leaf.
+pub fn require_inputs(root: &Node) -> Result<(), ReadError> {
+    let passes_rows_on = |op| matches!(op, Op::Project | Op::Cte | Op::Subquery | Op::Output);
+    let is_short = |node: &&Node| node.children.len() < node.op.fewest_inputs().max(passes_rows_on(node.op).into());
+    root.walk().find(is_short).map_or(Ok(()), |node| Err(ReadError::Truncated(lacks_input(node))))
+}
+
+/// Refuses a tree that ends before the line that names a scan's table.
+pub fn require_tables(root: &Node) -> Result<(), ReadError> {
+    let is_nameless = |node: &&Node| node.op == Op::Scan && node.table.is_none() && node.properties.is_empty();
+    let missing = |scan: &Node| ReadError::Truncated(format!("its {} names no table", scan.name.escape_debug()));
+    root.walk().find(is_nameless).map(missing).map_or(Ok(()), Err)
+}
+
 pub fn lacks_input(node: &Node) -> String {
     format!("its {} lacks an input", node.name.escape_debug())
 }

@@ -25,7 +25,8 @@ pub enum RunError {
 }
 
 #[derive(Serialize)]
-struct Written<'a> {
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Run"))]
+pub(super) struct Written<'a> {
     format_version: u32,
     #[serde(flatten)]
     run: &'a Run,

@@ -5,6 +5,8 @@ mod benchbox;
 mod file;
 mod query;
 mod relation;
+#[cfg(test)]
+mod schemas;
 mod statement;
 mod stored;
 
@@ -22,6 +24,7 @@ use crate::{Plan, is_default};
 
 /// One run of a workload. Plan files and baselines become runs too, so there is one thing to compare.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Run {
     pub platform: String,
@@ -56,6 +59,7 @@ pub struct Run {
 
 /// The generated data that a run used.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct BenchmarkRecord {
     pub name: String,
@@ -67,6 +71,7 @@ pub struct BenchmarkRecord {
 
 /// How a run was made, so that it can be repeated.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Procedure {
     pub warmup: u32,

@@ -8,6 +8,7 @@ use crate::is_default;
 
 /// One query in one phase and stream.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Query {
     pub id: String,
@@ -40,12 +41,14 @@ pub struct Query {
     #[serde(skip_serializing_if = "is_default")]
     pub plan_capture_time_ms: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, schemars(with = "Option<super::stored::Written<'static>>"))]
     pub plan: Option<StoredPlan>,
 }
 
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Display, EnumString,
 )]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Phase {
@@ -58,6 +61,7 @@ pub enum Phase {
 
 /// One timed execution, with every row fetched.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Execution {
     pub phase: Phase,
@@ -73,6 +77,7 @@ pub struct Execution {
 
 /// What a query returned.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct ResultSummary {
     pub rows: u64,
@@ -83,6 +88,7 @@ pub struct ResultSummary {
 
 /// Where a query is written.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Location {
     pub file: String,

@@ -11,6 +11,7 @@ use crate::is_default;
 
 /// One SQL statement, without its closing semicolon.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Statement {
     pub sql: String,
@@ -20,6 +21,7 @@ pub struct Statement {
 
 /// A value for `:name` or, without a name, for the next `?` or `$n`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Param {
     #[serde(default, skip_serializing_if = "is_default")]
     pub name: Option<String>,
@@ -27,6 +29,7 @@ pub struct Param {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Value {
     Null,

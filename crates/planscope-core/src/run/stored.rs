@@ -25,7 +25,8 @@ enum Form {
 }
 
 #[derive(Serialize)]
-struct Written<'a> {
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "StoredPlan"))]
+pub(super) struct Written<'a> {
     reader_version: u32,
     #[serde(flatten)]
     document: PlanDocument<'a>,
@@ -71,13 +72,14 @@ impl StoredPlan {
             Form::Json(json) => Cow::Borrowed(json.get()),
             Form::Deferred(fetch) => Cow::Owned(fetch().map_err(serde_json::Error::io)?),
         };
+        read::check_count(&text, "\"op\":")?;
         // Our own writer puts the version first and the raw text last, right after the tree.
         if text.starts_with(&format!("{{\"reader_version\":{READER_VERSION},")) {
             let tree_end = memchr::memmem::find(text.as_bytes(), b"]},\"raw\":\"").filter(|_| !with_raw);
             let wanted = tree_end.map_or(Cow::Borrowed(&*text), |end| [&text[..end], "]}}"].concat().into());
-            return Ok(Cow::Owned(json::deserialize(&wanted)?));
+            return Ok(Cow::Owned(parse(&wanted)?));
         }
-        let (plan, Version { reader_version }) = (json::deserialize(&text)?, json::deserialize(&text)?);
+        let (plan, Version { reader_version }) = (parse(&text)?, json::deserialize(&text)?);
         Ok(Cow::Owned(if reader_version < READER_VERSION { read_again(plan) } else { plan }))
     }
 }
@@ -86,6 +88,12 @@ impl std::fmt::Debug for StoredPlan {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         self.load().fmt(out)
     }
+}
+
+fn parse(text: &str) -> Result<Plan, RunError> {
+    let plan = json::deserialize(text)?;
+    read::check_size(&plan)?;
+    Ok(plan)
 }
 
 /// Keeps what only the live session knew: its counters, and the tables behind aliases.

@@ -75,6 +75,9 @@ fn wrapped_lines_are_joined() {
     for width in 50..150 {
         assert_eq!(read_tree(&fold(&plan, width)), expected, "a terminal of {width} columns");
     }
+    let drawn = format!("{}\n{}", "-".repeat(180), each_line(&plan, |line| format!(" {line}")));
+    let padded = format!("{:<180}\n{}", " QUERY PLAN", fold(&drawn, 100));
+    assert_eq!(read_tree(&padded), expected, "a heading whose padding was not broken");
     for width in 70..100 {
         let mail = each_line(&plan, |line| match line.get(..width).and_then(|start| start.rfind(' ')) {
             Some(space) if !line.contains('\'') => format!("{}\n{}", &line[..space], &line[space + 1..]),
@@ -82,6 +85,30 @@ fn wrapped_lines_are_joined() {
         });
         assert_eq!(read_tree(&mail), expected, "mail of {width} columns");
     }
+}
+
+#[test]
+fn lines_that_psql_wrapped_without_a_mark_are_refused() {
+    let plan = fixture("pastes/reference.txt");
+    for width in 45..80 {
+        let drawn = |left: &str, right: &str| {
+            each_line(&fold(plan.trim_end(), width), |line| match line.len() < width && right.is_empty() {
+                true => format!("{left}{line}"),
+                false => format!("{left}{line:width$} {right}"),
+            })
+        };
+        let (name, rule) = (format!("{:^width$}", "QUERY PLAN"), "-".repeat(width + 2));
+        for text in [
+            format!("{name} \n{}\n{}", &rule[1..], drawn("", "")),
+            format!(" {name} \n{rule}\n{}", drawn(" ", "")),
+            format!("+{rule}+\n| {name} |\n+{rule}+\n{}\n+{rule}+", drawn("| ", "|").trim_end()),
+            drawn(" ", ""),
+        ] {
+            assert_eq!(read::plan(&text, None).err(), Some(ReadError::Wrapped), "{text}");
+        }
+    }
+    let yaml = "- Plan:\n    Node Type: \"Result\"\n    One-Time Filter: \"(tot\nal > 1)\"\n";
+    assert_eq!(read::plan(yaml, None).err(), Some(ReadError::Wrapped));
 }
 
 #[test]

@@ -3,8 +3,9 @@
 use super::Dialect;
 use crate::expr::{Kind, Token, conjuncts, enclosed, split_list};
 use crate::plan::{Actual, JoinMethod, Role};
-use crate::read::fill::{join_type, require_inputs, require_tables, rewrite, unbracketed, without_serial};
+use crate::read::fill::{join_type, rewrite, unbracketed, without_serial};
 use crate::read::indented::{Line, margin, outline};
+use crate::read::whole::{require_inputs, require_tables};
 use crate::read::{ReadError, Source, fragments, numbers};
 use crate::{Node, Op, Plan};
 

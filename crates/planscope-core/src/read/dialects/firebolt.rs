@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use super::Dialect;
 use crate::expr::{Kind, Token, conjuncts, enclosed, lex, split_list, unquote};
 use crate::plan::{Actual, JoinType};
-use crate::read::fill::{join_type, require_inputs, rewrite, without_serial};
+use crate::read::fill::{join_type, rewrite, without_serial};
 use crate::read::indented::{Branch, Indented, margin};
 use crate::read::inline::inline;
+use crate::read::whole::require_inputs;
 use crate::read::{ReadError, Source, numbers};
 use crate::{Node, Op, Plan};
 

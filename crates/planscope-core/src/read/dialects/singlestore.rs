@@ -3,8 +3,9 @@
 use super::Dialect;
 use crate::expr::{conjuncts, enclosed, lex, split_list, unquote};
 use crate::plan::{Access, Actual, JoinMethod, JoinType};
-use crate::read::fill::{double_escaped_quotes, join_type, list, require_inputs, unbracketed};
+use crate::read::fill::{double_escaped_quotes, join_type, list, unbracketed};
 use crate::read::stacked::Stacked;
+use crate::read::whole::require_inputs;
 use crate::read::{ReadError, Source, numbers};
 use crate::{Node, Op, Plan};
 

@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use super::Dialect;
 use crate::expr::{conjuncts, lex, split_list, unquote};
 use crate::plan::{JoinMethod, Role};
-use crate::read::fill::{join_type, list, require_inputs};
+use crate::read::fill::{join_type, list};
 use crate::read::indented::{Indented, margin};
 use crate::read::json::{self, Value};
 use crate::read::table::Table;
+use crate::read::whole::require_inputs;
 use crate::read::{ReadError, Source, fragments};
 use crate::{Node, Op, Plan};
 

@@ -44,6 +44,23 @@ pub fn join<'a>(lines: impl Iterator<Item = &'a str> + Clone, width: usize) -> R
     Ok(unescape_lines(&text).unwrap_or(text))
 }
 
+/// Refuses PostgreSQL's text where psql's old-ascii style, which marks nothing, wrapped it in a column of `width`.
+pub fn refuse_unmarked_wraps(text: &str, width: usize) -> Result<(), ReadError> {
+    // The column's two margins, and a space that the break may have fallen on.
+    const SLACK: usize = 3;
+    let fills = |line: &str| {
+        line.len() + SLACK >= width && (width.saturating_sub(SLACK)..=width).contains(&line.trim_end().chars().count())
+    };
+    // All else that stands at the margin is a statement's detail, a remark or markup.
+    let continues = |line: &str| {
+        let is_detail = line.starts_with(char::is_uppercase) && line.contains(':');
+        let is_own = is_detail || line.trim_start().starts_with(['-', '[', ']', '{', '}', '<']) || line.contains("...");
+        !(is_own || line.starts_with("  ") || line.trim_ascii().is_empty())
+    };
+    let is_wrapped = text.lines().zip(text.lines().skip(1)).any(|(line, next)| fills(line) && continues(next));
+    if is_wrapped { Err(ReadError::Wrapped) } else { Ok(()) }
+}
+
 /// The lines of a value that a client in batch mode printed on one, with `\n` between them.
 pub fn unescape_lines(text: &str) -> Option<String> {
     let text = text.trim_ascii();

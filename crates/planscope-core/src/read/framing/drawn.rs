@@ -28,7 +28,7 @@ pub fn unwrap_terminal(text: &str) -> Option<String> {
     let width = Some(split_line(rest).0)
         .filter(|second| is_dashes(second) && is_dashes(first))
         .map(|_| first.chars().count())?;
-    if width < NARROWEST_TERMINAL || text.lines().any(|line| line.chars().count() > width) {
+    if width < NARROWEST_TERMINAL || text.lines().any(|line| line.trim_ascii_end().chars().count() > width) {
         return None;
     }
     let mut joined = String::with_capacity(text.len());
@@ -78,7 +78,8 @@ pub fn bordered(text: &str) -> Result<Option<(Document<'_>, &str)>, ReadError> {
         before(body, end).lines().filter(|line| !(is_border(line) && line.trim_ascii_start().starts_with(['+', '├'])));
     let columns = Columns::new(top.trim_ascii());
     let document = if columns.dividers.is_empty() {
-        Document::text(bordered_column(lines, top.trim_ascii().chars().count() - 2)?)
+        let width = top.trim_ascii().chars().count() - 2;
+        column(header, before(body, end), bordered_column(lines, width)?, width)?
     } else {
         Document::table(columns.table(header.trim_ascii(), lines.map(str::trim_ascii)), before(text, rest))
     };
@@ -155,12 +156,23 @@ impl<'a> Heading<'a> {
         }
         let rule = self.rule.trim_ascii_start();
         if columns.outer {
-            return bordered_column(body.trim_ascii().lines(), rule.chars().count() - 2).map(Document::text);
+            let width = rule.chars().count() - 2;
+            return column(self.names, body, bordered_column(body.trim_ascii().lines(), width)?, width);
         }
         let margin = &self.rule[..self.rule.len() - rule.len()];
         let lines = body.lines().map(|line| line.strip_prefix(margin).unwrap_or(line)).skip_while(|line| is_rule(line));
-        cells::join(lines, rule.chars().count()).map(Document::text)
+        let width = rule.chars().count();
+        column(self.names, body, cells::join(lines, width)?, width)
     }
+}
+
+/// The `text` of a single column that was `drawn` beneath `name`.
+fn column<'a>(name: &str, drawn: &str, text: String, width: usize) -> Result<Document<'a>, ReadError> {
+    let is_marked = |line: &str| line.trim_ascii_end().trim_end_matches(BARS).ends_with(cells::NEW_LINE);
+    if name.contains("QUERY PLAN") && !drawn.lines().any(is_marked) {
+        cells::refuse_unmarked_wraps(&text, width)?;
+    }
+    Ok(Document::text(text))
 }
 
 /// Where a rule divides its table, in characters.

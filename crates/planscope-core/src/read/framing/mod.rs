@@ -123,7 +123,7 @@ fn session<'a>(text: &'a str, documents: &mut Vec<Document<'a>>) -> Result<(), R
             continue;
         };
         if !blank {
-            let document = heading.map_or_else(|| Ok(plain::read(body)), |heading| heading.body(body))?;
+            let document = heading.map_or_else(|| plain::headless(body), |heading| heading.body(body))?;
             documents.push(Document { closed: chatter::is_summary(line), ..document });
         }
         documents.extend(framed);

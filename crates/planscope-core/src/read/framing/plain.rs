@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use memchr::memmem;
 
 use super::{Document, cells, drawn, is_plan_column, split_line};
+use crate::read::ReadError;
 use crate::read::table::Table;
 
 /// Whether these are the column names of a plan that comes as a table.
@@ -27,6 +28,19 @@ pub fn read(text: &str) -> Document<'_> {
     // The sqlite3 shell's tree is rooted in its heading.
     let is_heading = is_plan_column(first.trim_ascii().trim_matches(['"', '\''])) && !rest.starts_with(['|', '`']);
     Document::text(column(if is_heading { rest } else { text }))
+}
+
+/// Like [`read`], for what a client showed. psql pads a line that its old-ascii style wrapped, and no other so long.
+pub fn headless(text: &str) -> Result<Document<'_>, ReadError> {
+    if text.contains(" \n ") && split_line(text).0.contains("  (cost=") {
+        let width = text.lines().map(|line| line.chars().count()).max().unwrap_or(0);
+        let is_padded = |line: &str| line.starts_with(' ') && (line.ends_with(' ') || line.chars().count() < width);
+        if text.lines().all(|line| line.is_empty() || is_padded(line)) {
+            let column: Vec<_> = text.lines().map(|line| line.strip_prefix(' ').unwrap_or(line)).collect();
+            cells::refuse_unmarked_wraps(&column.join("\n"), width)?;
+        }
+    }
+    Ok(read(text))
 }
 
 fn separated(first: &str, text: &str) -> Option<Table> {

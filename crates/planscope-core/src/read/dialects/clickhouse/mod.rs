@@ -5,8 +5,8 @@ mod formats;
 mod steps;
 
 use super::Dialect;
-use crate::read::fill::require_inputs;
 use crate::read::indented::Branch;
+use crate::read::whole::require_inputs;
 use crate::read::{ReadError, Source, numbers};
 use crate::{Node, Op, Plan};
 

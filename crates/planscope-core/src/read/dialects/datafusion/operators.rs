@@ -6,7 +6,8 @@ use super::expressions::Names;
 use super::{Operator, formats};
 use crate::expr::{enclosed, lex};
 use crate::plan::{Access, Actual, JoinMethod, JoinType, Role};
-use crate::read::fill::{join_type, list, require_inputs, unbracketed, without_serial};
+use crate::read::fill::{join_type, list, unbracketed, without_serial};
+use crate::read::whole::require_inputs;
 use crate::read::{ReadError, numbers, paths};
 use crate::{Node, Op, Plan};
 

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use super::{conditions, items, operator, read_join_type};
-use crate::read::fill::{require_tables, unbracketed};
+use crate::read::fill::unbracketed;
 use crate::read::stacked::Stacked;
+use crate::read::whole::require_tables;
 use crate::read::{ReadError, fragments, numbers};
 use crate::{Node, Op};
 

@@ -6,7 +6,8 @@ mod shape;
 use super::Dialect;
 use crate::expr::{Kind, conjuncts, split_list, unquote};
 use crate::plan::{JoinMethod, JoinType};
-use crate::read::fill::{double_escaped_quotes, join_type, require_inputs, rewrite};
+use crate::read::fill::{double_escaped_quotes, join_type, rewrite};
+use crate::read::whole::require_inputs;
 use crate::read::{ReadError, Source};
 use crate::{Node, Op, Plan};
 

@@ -3,9 +3,10 @@
 use super::operators::operator;
 use super::settle_source;
 use crate::plan::{Access, Actual};
-use crate::read::fill::{require_inputs, subtract_child_times};
+use crate::read::fill::subtract_child_times;
 use crate::read::indented::{Indented, margin};
 use crate::read::json::{self, Value};
+use crate::read::whole::require_inputs;
 use crate::read::{ReadError, numbers};
 use crate::{Node, Op, Plan};
 

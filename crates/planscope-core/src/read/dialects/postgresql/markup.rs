@@ -20,6 +20,12 @@ pub fn is_yaml(text: &str) -> bool {
 }
 
 pub fn read_yaml(text: &str) -> Result<Vec<Plan>, ReadError> {
+    crate::read::check_count(text, "Node Type: ")?;
+    // PostgreSQL keeps each value on its line. YAML would take a break for a space.
+    let is_open = |line: &str| line.split_once(": \"").is_some_and(|(_, value)| !value.trim_ascii_end().ends_with('"'));
+    if text.lines().rev().skip(1).any(is_open) {
+        return Err(ReadError::Wrapped);
+    }
     let options = serde_saphyr::options! {
         strict_booleans: true,
         with_snippet: false,

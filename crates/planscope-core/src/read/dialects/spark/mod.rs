@@ -7,8 +7,8 @@ mod reuse;
 
 use super::Dialect;
 use crate::Plan;
-use crate::read::fill::require_inputs;
 use crate::read::indented::Branch;
+use crate::read::whole::require_inputs;
 use crate::read::{ReadError, Source};
 
 pub const DIALECT: Dialect = Dialect { names: &["spark", "databricks"], recognises, read };

@@ -6,7 +6,7 @@ mod symbols;
 mod text;
 
 use super::Dialect;
-use crate::read::{ReadError, Source, fill, fragments};
+use crate::read::{ReadError, Source, fragments, whole};
 use crate::{Node, Plan};
 
 pub const DIALECT: Dialect = Dialect {
@@ -31,7 +31,7 @@ fn assemble(engine: &str, fragments: Vec<(String, Node)>) -> Result<Option<Plan>
     }
     let mut roots = fragments::join(fragments)?;
     let Some(mut root) = roots.pop() else { return Ok(None) };
-    fill::require_inputs(&root)?;
+    whole::require_inputs(&root)?;
     if !roots.is_empty() {
         return Err(ReadError::Truncated("no operator reads one of its fragments".into()));
     }
