@@ -80,6 +80,7 @@ impl Platform {
             platform.schemes.iter().chain([&platform.name]).any(|known| known.eq_ignore_ascii_case(name))
         };
         PLATFORMS.iter().find(is_named).ok_or_else(|| {
+            let name = crate::secrets::hide(name);
             Error::Open(format!("no platform is called `{name}`. `planscope platforms` lists those that there are"))
         })
     }

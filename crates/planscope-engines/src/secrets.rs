@@ -37,11 +37,14 @@ pub fn scrub(message: &str, location: &str) -> String {
     })
 }
 
-/// Whether a setting's value must stay out of a run's file.
-pub fn is_secret_setting(name: &str) -> bool {
+/// Whether a setting must stay out of a run's file: by its name, or because its value is a location with a secret.
+pub fn is_secret_setting(name: &str, value: &str) -> bool {
     let name = name.to_ascii_lowercase();
     ["password", "secret", "token", "credential", "access_key", "account.key"].iter().any(|word| name.contains(word))
         || name.ends_with("pwd")
+        || name.ends_with("api_key")
+        || value.contains("password=")
+        || value.contains("://") && hide(value) != value
 }
 
 /// The password of `user:password@host`, which may hold any character.

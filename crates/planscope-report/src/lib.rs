@@ -25,6 +25,7 @@ use planscope_core::{Comparison, Plan, QueryComparison, Run};
 use strum::{Display, EnumString};
 
 use document::Document;
+pub use document::printable;
 pub use views::platforms::PlatformStatus;
 
 /// Something to show.

@@ -3,12 +3,14 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use planscope_engines::without_secrets;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// A file could not be read or written, or holds the wrong thing.
-    #[error("{}: {message}", path.display())]
+    #[error("{}: {message}", shown(path))]
     File { path: PathBuf, message: String },
     /// What was asked for cannot be done as it was asked.
     #[error("{0}")]
@@ -21,6 +23,12 @@ pub enum Error {
     Run(#[from] planscope_core::run::RunError),
     #[error(transparent)]
     Report(#[from] planscope_report::Error),
+}
+
+/// What is not a file may be a database's URL in the wrong place.
+fn shown(path: &Path) -> String {
+    let text = path.display().to_string();
+    if path.exists() { text } else { without_secrets(&text) }
 }
 
 impl Error {
@@ -46,7 +54,7 @@ impl Error {
             None if known.is_empty() => "There are none".to_owned(),
             None => format!("Choose from {}", known.join(", ")),
         };
-        Self::Usage(format!("there is no {what} `{name}`. {advice}"))
+        Self::Usage(format!("there is no {what} `{}`. {advice}", without_secrets(name)))
     }
 }
 

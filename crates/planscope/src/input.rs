@@ -58,7 +58,7 @@ fn read_file(path: &Path, id: &str, read: impl Fn(&str) -> Result<Vec<Plan>, Rea
 /// Leaves a large run's plans in its file. The open file stays as it is even if another run replaces it.
 fn open_large_run(path: &Path) -> Option<Result<Run>> {
     const LARGE: u64 = 1 << 20;
-    path.metadata().ok().filter(|found| found.is_file() && found.len() > LARGE)?;
+    path.metadata().ok().filter(|found| found.is_file() && (LARGE..=files::MAX_RUN_BYTES).contains(&found.len()))?;
     let file = File::open(path).ok()?;
     let shared = Mutex::new(file.try_clone().ok()?);
     let mut lines = BufReader::with_capacity(1 << 16, file);

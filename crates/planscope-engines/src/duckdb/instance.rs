@@ -4,10 +4,9 @@ use std::path::{self, Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use adbc_driver_manager::ManagedDatabase;
-use tempfile::TempDir;
 
 use crate::adbc::Driver;
-use crate::{Error, Options, Permission, Result};
+use crate::{Error, Options, Permission, Result, ScratchFolder};
 
 pub const IN_MEMORY: &str = ":memory:";
 
@@ -18,7 +17,7 @@ pub struct Instance {
     writable: bool,
     settings: Vec<(String, String)>,
     /// Left to itself, DuckDB spills into a folder beside the database.
-    _spill: TempDir,
+    _spill: ScratchFolder,
 }
 
 /// File locks belong to the process, so DuckDB cannot tell that it has a file open twice. We must.
@@ -57,7 +56,7 @@ impl Instance {
     }
 
     fn open(mut driver: Driver, path: PathBuf, writable: bool, options: &Options) -> Result<Self> {
-        let spill = TempDir::with_prefix("planscope-duckdb-")
+        let spill = ScratchFolder::temporary()
             .map_err(|error| Error::Open(format!("cannot make a temporary folder: {error}. Check TMPDIR")))?;
         let database = driver.open(&[
             ("path", &path.to_string_lossy()),

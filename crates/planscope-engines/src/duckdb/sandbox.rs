@@ -5,18 +5,17 @@ use std::path::Path;
 
 use planscope_core::Statement;
 use planscope_core::whatif::Method;
-use tempfile::TempDir;
 
 use super::text::quoted_text;
 use super::{DuckDb, single_text};
 use crate::sandbox::{CreateIndex, NewIndex, Sandbox, Table};
 use crate::sql::quoted;
-use crate::{Error, Options, Permission, Result, Session};
+use crate::{Error, Options, Permission, Result, ScratchFolder, Session};
 
 pub struct Replica {
     // Before its folder, so that it is closed first.
     session: DuckDb,
-    _folder: TempDir,
+    _folder: ScratchFolder,
 }
 
 impl Replica {
@@ -24,7 +23,7 @@ impl Replica {
     pub fn of(file: &Path, options: &Options) -> Result<Self> {
         let failed =
             |error| Error::Open(format!("cannot copy {}: {error}. Point TMPDIR at a disk with room", file.display()));
-        let folder = TempDir::with_prefix("planscope-clone-").map_err(failed)?;
+        let folder = ScratchFolder::temporary().map_err(failed)?;
         // Queries may name the database, which is named after its file.
         let clone = folder.path().join(file.file_name().unwrap_or_default());
         let log = |database: &Path| database.with_added_extension("wal");

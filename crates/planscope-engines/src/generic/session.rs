@@ -221,7 +221,7 @@ impl Session for Described {
         if !self.description.settings.is_empty() {
             settings.extend(self.link.texts(self.description.settings)?.into_iter().map(|[name, value]| (name, value)));
         }
-        settings.retain(|name, _| !secrets::is_secret_setting(name));
+        settings.retain(|name, value| !secrets::is_secret_setting(name, value));
         Ok(settings)
     }
 

@@ -53,6 +53,8 @@ struct Postgres {
     plain_functions: BTreeSet<u32>,
     /// One long transaction is open, so savepoints stand in for transactions.
     in_sandbox: bool,
+    /// The server can end a statement whose client is gone.
+    watches_client: bool,
     /// What plans are to call the indexes that HypoPG has named.
     index_names: HashMap<String, String>,
 }
@@ -75,6 +77,7 @@ impl Postgres {
             screened: HashMap::new(),
             plain_functions: BTreeSet::new(),
             in_sandbox: false,
+            watches_client: false,
             index_names: HashMap::new(),
         };
         session.check_settings()?;

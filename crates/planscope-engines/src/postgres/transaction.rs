@@ -15,6 +15,9 @@ pub const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
 /// The least that planscope's own catalog queries get, so that a tight `--timeout` fails only the user's statements.
 const CATALOG_TIMEOUT: Duration = Duration::from_secs(60);
 
+/// Without it, a statement and its locks outlive a killed planscope until the timeout. Each look is one system call.
+const WATCH_CLIENT: &str = "client_connection_check_interval = '1s'";
+
 /// The settings that the guards rest on.
 const GUARDS: &[&str] = &[
     "client_encoding",
@@ -31,6 +34,9 @@ const GUARDS: &[&str] = &[
 impl Postgres {
     /// Tries each of the user's settings, so that a wrong one is named before any query runs.
     pub(super) fn check_settings(&mut self) -> Result<()> {
+        // It came with version 14, and a server on Windows refuses it.
+        self.watches_client =
+            self.version >= 14 && self.connection.batch(&format!("SET LOCAL {WATCH_CLIENT}; SELECT")).is_ok();
         for (key, value) in self.options.settings.clone() {
             if GUARDS.contains(&key.to_ascii_lowercase().as_str()) {
                 return Err(Error::Refused(format!(
@@ -57,6 +63,7 @@ impl Postgres {
         let scope = if local { "LOCAL" } else { "SESSION" };
         // A scan that joins another one midway reads other pages before its LIMIT is met.
         let mut sql = format!("SET {scope} synchronize_seqscans = off;");
+        sql.extend(self.watches_client.then(|| format!("SET {scope} {WATCH_CLIENT};")));
         sql.extend(self.options.settings.iter().map(|(key, value)| set(key, value, local)));
         let (lock, statement) = (milliseconds(LOCK_TIMEOUT), timeout.map_or(0, milliseconds));
         _ = write!(sql, "SET {scope} lock_timeout = {lock}; SET {scope} statement_timeout = {statement};");

@@ -40,6 +40,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<Status> {
         let Self { db, log, database, output, limit, min_calls, no_values, connection } = self;
+        crate::files::ensure_room_in(&output)?;
         let options = collect::Options { limit, min_calls, no_values, database };
         let collection = match db {
             _ if !log.is_empty() => collect::from_logs(&log, &options)?,

@@ -23,11 +23,12 @@ mod thresholds;
 mod whatif;
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use planscope_core::limits;
 
-use crate::Result;
+use crate::{Result, files};
 
 /// Did this change make a query worse, what changed in its plan, and why?
 #[derive(Parser)]
@@ -94,30 +95,29 @@ impl Status {
 /// Runs the command in `args`, whose first item is the program's name, and gives its exit status.
 pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
     let args: Vec<_> = args.into_iter().collect();
-    let cli = match Cli::try_parse_from(&args) {
-        Ok(cli) => cli,
+    let args: Vec<_> = args.into_iter().collect();
+    let parsed = Cli::command().try_get_matches_from(&args).and_then(|all| Ok((Cli::from_arg_matches(&all)?, all)));
+    let (cli, matches) = match parsed {
+        Ok(parsed) => parsed,
         Err(error) => {
-            match without_passwords(&error, &args) {
-                hidden if hidden == error.to_string() => _ = error.print(),
-                hidden => terminal::note(hidden.trim_end()),
-            }
+            terminal::usage(&error, &args);
             return error.exit_code() as u8;
         }
     };
     terminal::choose_colour(cli.color);
-    let status = limits::with_deep_stack(|| cli.command.run()).unwrap_or_else(|error| {
-        terminal::error(without_passwords(&error, &args));
+    let outcome = refuse_locations(&matches).and_then(|()| limits::with_deep_stack(|| cli.command.run()));
+    let status = outcome.unwrap_or_else(|error| {
+        terminal::error(terminal::without_secrets(&error.to_string(), &args));
         Status::NotDone
     });
     status as u8
 }
 
-/// A URL that was typed in the wrong place comes back in the message about it.
-fn without_passwords(message: &impl ToString, args: &[OsString]) -> String {
-    args.iter().map(|arg| arg.to_string_lossy()).fold(message.to_string(), |message, arg| {
-        let value = arg.strip_prefix("--").and_then(|option| option.split_once('=')).map_or(&*arg, |(_, value)| value);
-        message.replace(value, &planscope_engines::without_secrets(value))
-    })
+/// No argument that takes a path takes a database's URL.
+fn refuse_locations(matches: &ArgMatches) -> Result<()> {
+    let Some((_, given)) = matches.subcommand() else { return Ok(()) };
+    let paths = given.ids().filter_map(|id| given.try_get_many::<PathBuf>(id.as_str()).ok()?);
+    paths.flatten().try_for_each(|path| files::refuse_location(path))
 }
 
 impl Command {

@@ -4,11 +4,12 @@ use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anstream::AutoStream;
+use clap::builder::{PathBufValueParser, TypedValueParser};
 
 use crate::compare::KeepPlans;
 use crate::plan::Unit;
 use crate::report::{self, Format, Report, Style};
-use crate::{Result, files};
+use crate::{Error, Result, files};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -27,7 +28,7 @@ pub struct OutputArgs {
     #[command(flatten)]
     format: FormatArgs,
     /// Write to this file instead, in the format that its extension suggests unless one is named
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(writable))]
     output: Option<PathBuf>,
     /// Also write this format to this file (repeatable; `-` is standard output)
     #[arg(long = "report", value_name = "FORMAT=FILE", value_parser = extra_report)]
@@ -105,7 +106,7 @@ pub fn write(report: Report, format: Format, style: &Style, path: &Path) -> Resu
         let colour = AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
         return to_stdout(|out| report.write(format, &Style { colour, ..style.clone() }, out));
     }
-    files::ensure_replaceable(path)?;
+    files::ensure_writable(path)?;
     let text = report.to_text(format, style)?;
     files::write_atomically(path, |out| out.write_all(text.as_bytes()))
 }
@@ -123,7 +124,13 @@ fn format(name: &str) -> Result<Format, &'static str> {
     name.parse().map_err(|_| "choose from text, summary, json, markdown, html, csv, junit, sarif and github")
 }
 
-fn extra_report(text: &str) -> Result<(Format, PathBuf), &'static str> {
-    let (name, path) = text.split_once('=').ok_or("write FORMAT=FILE, such as junit=plans.xml")?;
-    Ok((format(name)?, path.into()))
+fn extra_report(text: &str) -> Result<(Format, PathBuf)> {
+    let (name, path) =
+        text.split_once('=').ok_or_else(|| Error::usage("write FORMAT=FILE, such as junit=plans.xml"))?;
+    Ok((format(name).map_err(Error::usage)?, writable(path.into())?))
+}
+
+/// Tried as the arguments are read, so that no long job is done for nothing.
+fn writable(path: PathBuf) -> Result<PathBuf> {
+    if path == Path::new("-") { Ok(path) } else { files::ensure_writable(&path).map(|()| path) }
 }

@@ -74,7 +74,7 @@ const RUNS_FOLDER: &str = "benchmark_runs";
 
 impl Args {
     pub fn run(self) -> Result<Status> {
-        self.output.as_deref().map(files::ensure_replaceable).transpose()?;
+        files::ensure_writable(&self.output.clone().unwrap_or_else(|| Path::new(RUNS_FOLDER).join(run::RESULTS_FILE)))?;
         let request = self.request.request()?;
         let request =
             Request { schedule: Schedule::new(&self.phases, self.streams, request.schedule.seed)?, ..request };

@@ -26,6 +26,7 @@ pub struct Accepted {
 impl Gate {
     /// Records the queries with these ids. With none it records all, and removes orphaned baselines.
     pub fn accept(&mut self, ids: &[String], progress: &mut dyn FnMut(Progress)) -> Result<Accepted> {
+        crate::files::ensure_room_in(&self.baselines.folder)?;
         let run = self.measure(&self.workload.select(ids)?, progress)?;
         let mut accepted = Accepted::default();
         let baselines = &self.baselines;
@@ -51,7 +52,10 @@ impl Gate {
         }
         if ids.is_empty() {
             for (id, path) in baselines.orphans(&self.workload)? {
-                std::fs::remove_file(&path).in_file(&path)?;
+                // Another `accept` may have got there first.
+                std::fs::remove_file(&path)
+                    .or_else(|error| if path.exists() { Err(error) } else { Ok(()) })
+                    .in_file(&path)?;
                 accepted.removed.push(id);
             }
         }

@@ -1,7 +1,6 @@
 //! The folder of baselines: `<platform>/<query id>.json`.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
@@ -69,7 +68,7 @@ impl Baselines {
         // Without case, or a query renamed on macOS or Windows would make its own baseline an orphan.
         let folded = |path: &Path| path.components().collect::<PathBuf>().to_string_lossy().to_lowercase();
         let current: HashSet<_> = workload.entries.iter().map(|entry| folded(&self.path(&entry.id))).collect();
-        let is_baseline = |file: &Path| fs::read_to_string(file).is_ok_and(|text| Run::is_run_file(&text));
+        let is_baseline = |file: &Path| files::read_text(file).is_ok_and(|text| Run::is_run_file(&text));
         let found = files::files_under(&self.folder)?.into_iter();
         let orphans = found.filter(|file| !current.contains(&folded(file)) && is_baseline(file));
         let id_of =

@@ -45,6 +45,7 @@ impl Config {
         let folder = path.parent().unwrap_or(Path::new(""));
         config.baseline = Some(config.baseline().to_owned());
         for path in config.setup.iter_mut().chain(&mut config.workload).chain(&mut config.baseline) {
+            files::refuse_location(path)?;
             *path = folder.join(&path);
         }
         config.db =
@@ -95,7 +96,7 @@ fn describe(error: &toml::de::Error, text: &str) -> String {
         Some(key) if error.message().starts_with("unknown field") => {
             format!("line {line}: {}", Error::unknown("key", key, names))
         }
-        _ => format!("line {line}: {}. Mend it there", error.message()),
+        _ => format!("line {line}: {}. Mend it there", planscope_engines::without_secrets(error.message())),
     }
 }
 

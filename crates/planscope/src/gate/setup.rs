@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use planscope_engines::{Options, Permission, Platform, Target};
-use tempfile::TempDir;
+use planscope_engines::{Options, Permission, Platform, ScratchFolder, Target};
 
 use crate::error::InFile;
 use crate::workload::sql_files;
@@ -12,7 +11,7 @@ use crate::{Error, Result, files};
 /// Removed when it is dropped.
 pub struct Scratch {
     pub target: Target,
-    _folder: TempDir,
+    _folder: ScratchFolder,
 }
 
 impl Scratch {
@@ -24,7 +23,7 @@ impl Scratch {
                 "setup needs sqlite or duckdb. On {name}, migrate a test database and give --db"
             )));
         }
-        let folder = tempfile::tempdir().in_file(&std::env::temp_dir())?;
+        let folder = ScratchFolder::temporary().in_file(&std::env::temp_dir())?;
         let target = Target::file(platform, &folder.path().join("scratch.db"));
         let mut session = target.open(&Options { permission: Permission::Own, ..connection.clone() })?;
         for path in setup {

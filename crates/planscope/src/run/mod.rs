@@ -96,10 +96,8 @@ pub fn run(
     let connect = || target.open(&engines::Options { permission, ..connection.clone() });
     let mut run = on_sessions(&mut *connect()?, &connect, workload, options, progress)?;
     run.target = Some(target.to_string());
-    run.procedure
-        .get_or_insert_default()
-        .set
-        .extend(connection.settings.iter().filter(|(key, _)| !engines::is_secret_setting(key)).cloned());
+    let plain = connection.settings.iter().filter(|(key, value)| !engines::is_secret_setting(key, value));
+    run.procedure.get_or_insert_default().set.extend(plain.cloned());
     Ok(run)
 }
 
@@ -144,6 +142,7 @@ fn on_sessions(
         queries: workload.entries.iter().map(Into::into).collect(),
         ..Run::default()
     };
+    run.settings.retain(|name, value| !engines::is_secret_setting(name, value));
     let finished =
         pass::Passes { session, connect, options, captured, progress }.run(&mut run.queries).and_then(|()| {
             let used: BTreeSet<_> = run.queries.iter().flat_map(|query| query.relations.clone()).collect();

@@ -31,7 +31,7 @@ pub fn save_in(run: &Run, root: &Path) -> Result<PathBuf> {
         }
     }
     let path = folder.join(RESULTS_FILE);
-    save(run, &path)?;
+    save(run, &path).inspect_err(|_| _ = std::fs::remove_dir(&folder))?;
     let latest = root.join("latest").join(RESULTS_FILE);
     files::write_atomically(&latest, |out| std::io::copy(&mut std::fs::File::open(&path)?, out).map(drop))?;
     Ok(path)

@@ -33,7 +33,7 @@ impl Workload {
     pub fn load(path: &Path, platform: &str) -> Result<Self> {
         let mut entries = Vec::new();
         for file in sql_files(path)? {
-            entries.extend(parse::entries(&files::read_text(&file)?, &file, &files::id_of(&file, path), platform)?);
+            entries.extend(parse::entries(&files::read_workload(&file)?, &file, &files::id_of(&file, path), platform)?);
         }
         if entries.is_empty() {
             return Err(Error::file(path, "it holds no SQL statement. A workload is a .sql file or a folder of them"));
