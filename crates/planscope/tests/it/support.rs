@@ -77,6 +77,19 @@ impl Project {
         outcome
     }
 
+    /// Runs the command after a shell's `preamble`, such as a `ulimit`. It must end with `status`.
+    #[cfg(target_os = "linux")]
+    #[track_caller]
+    pub fn run_after(&self, preamble: &str, status: i32, line: &str) -> Outcome {
+        let (command, mut shell) = (self.command(line), Command::new("sh"));
+        shell.args(["-ec", &format!("{preamble}; exec \"$0\" \"$@\"")]).arg(command.get_program());
+        shell.args(command.get_args()).current_dir(self.0.path()).env_remove("PLANSCOPE_DB");
+        shell.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        let outcome = Outcome::from(shell.output().unwrap());
+        assert_eq!(outcome.status, status, "planscope {line}\n{:.2000}{:.2000}", outcome.stdout, outcome.stderr);
+        outcome
+    }
+
     /// An empty database on each engine that is installed.
     pub fn databases(&self) -> Vec<Database> {
         let file =
