@@ -41,7 +41,9 @@ def test_other_threads_run_meanwhile_and_ctrl_c_cancels(tmp_path):
     (tmp_path / "app.db").touch()
     endless = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n"
     (tmp_path / "w.sql").write_text(endless)
+    # A job that a shell put in the background ignores the signal.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
-        planscope.run(tmp_path / "app.db", "w.sql", timeout=None)
+        planscope.run(tmp_path / "app.db", "w.sql", timeout=60)
     assert "timeout" in planscope.run("app.db", "w.sql", timeout=0.05).queries[0].error
