@@ -52,13 +52,13 @@ impl Interrupt {
     ) -> Result<T> {
         self.check()?;
         let started = Instant::now();
+        let late = move || timeout.filter(|limit| started.elapsed() >= *limit).map(Error::Timeout);
         thread::scope(|scope| {
             let (running, finished) = mpsc::channel::<()>();
             let watcher = scope.spawn(move || {
                 let mut stopped = None;
                 while finished.recv_timeout(WATCH_INTERVAL) == Err(RecvTimeoutError::Timeout) {
-                    let late = timeout.filter(|limit| started.elapsed() >= *limit).map(Error::Timeout);
-                    stopped = self.check().err().or(late);
+                    stopped = self.check().err().or_else(late);
                     // Again and again, because a driver forgets a cancel that arrives between two of its steps.
                     if stopped.is_some() {
                         cancel();
@@ -69,7 +69,8 @@ impl Interrupt {
             let result = work();
             drop(running);
             let stopped = watcher.join().ok().flatten();
-            result.map_err(|error| stopped.unwrap_or(error))
+            // The engine's own limit may end the statement between two looks of the watcher.
+            result.map_err(|error| stopped.or_else(late).unwrap_or(error))
         })
     }
 
