@@ -69,22 +69,25 @@ class Spark(Link):
     def __init__(self, connection: Any, platform: str | None = None) -> None:
         super().__init__(connection, platform)
         self.tag = f"planscope-{uuid.uuid4()}"
+        if type(connection).__module__.startswith("pyspark.sql.connect"):
+            self.add, self.remove, self.stop = connection.addTag, connection.removeTag, connection.interruptTag
+        else:
+            # A local session's own tags do not reach the jobs that stream its rows. Its context's do.
+            context = connection.sparkContext
+            self.add, self.remove, self.stop = context.addJobTag, context.removeJobTag, context.cancelJobsWithTag
 
     def run(self, sql: str, values: Sequence[Any]) -> Iterator[Any]:
-        # Before Spark 4, only Spark Connect tags a session's jobs.
-        with suppress(RuntimeError):
-            self.connection.addTag(self.tag)
+        self.add(self.tag)
         try:
             with without_trace("\nJVM stacktrace:", "\n\tat "):
                 rows = self.connection.sql(sql).toLocalIterator()
                 while batch := list(islice(rows, BATCH_ROWS)):
                     yield batch
         finally:
-            with suppress(RuntimeError):
-                self.connection.removeTag(self.tag)
+            self.remove(self.tag)
 
     def cancel(self) -> None:
-        self.connection.interruptTag(self.tag)
+        self.stop(self.tag)
 
 
 class Databend(Link):
