@@ -156,8 +156,8 @@ fn on_sessions(
 }
 
 fn rolls_back(session: &dyn Session, entry: &crate::workload::Entry) -> bool {
-    let tokens = engines::sql::tokens(session.platform(), &entry.statement.sql).unwrap_or_default();
-    tokens.first().is_some_and(|first| first.is_any("ROLLBACK ABORT"))
+    let words = engines::sql::code(session.platform(), &entry.statement.sql);
+    words.first().is_some_and(|first| first.is_any("ROLLBACK ABORT"))
 }
 
 /// Whether executions cost money, so that none is repeated to confirm it.

@@ -137,10 +137,12 @@ fn ctrl_c_cancels_the_statement_and_keeps_what_was_measured() {
 fn writes_that_were_meant_to_be_rolled_back_are_not_committed() {
     let project = Project::new();
     rusqlite::Connection::open(project.path("app.db")).unwrap().execute_batch(BOXES).unwrap();
-    project.write("w.sql", "BEGIN; DELETE FROM box; ROLLBACK");
-    let before = project.snapshot(".");
-    project.run(2, "run --db app.db --workload w.sql --allow-writes").says("nothing would be rolled back");
-    assert!(before == project.snapshot("."));
+    for end in ["ROLLBACK", "/*+ hint */ ROLLBACK"] {
+        project.write("w.sql", format!("BEGIN; DELETE FROM box; {end}"));
+        let before = project.snapshot(".");
+        project.run(2, "run --db app.db --workload w.sql --allow-writes").says("nothing would be rolled back");
+        assert!(before == project.snapshot("."));
+    }
 }
 
 #[test]
