@@ -42,6 +42,14 @@ pub fn join(mut fragments: Vec<(String, Node)>) -> Result<Vec<Node>, ReadError> 
     if graph.parts.iter().any(|part| matches!(part, Part::Waiting(_))) { Err(cycle()) } else { Ok(roots) }
 }
 
+/// Like [`join`], for a plan in which every fragment but one is read by another.
+pub fn join_as_one(fragments: Vec<(String, Node)>) -> Result<Option<Node>, ReadError> {
+    match join(fragments)? {
+        roots if roots.len() > 1 => Err(ReadError::Truncated("no operator reads one of its fragments".into())),
+        mut roots => Ok(roots.pop()),
+    }
+}
+
 /// The last of `steps`, with those that run before it as its subqueries.
 pub fn sequence(mut steps: Vec<Node>) -> Option<Node> {
     let mut last = steps.pop()?;

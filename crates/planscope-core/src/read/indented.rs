@@ -4,6 +4,9 @@ use super::ReadError;
 use crate::Node;
 use crate::limits::{MAX_DEPTH, MAX_NODES};
 
+/// What Unicode trees are drawn with.
+pub const BRANCHES: &str = "│├└─";
+
 /// Anything that has children of its own kind.
 pub trait Branch: Sized {
     fn children(&mut self) -> &mut Vec<Self>;

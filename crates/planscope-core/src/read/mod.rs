@@ -11,7 +11,7 @@ mod framing;
 mod indented;
 mod inline;
 pub(crate) mod json;
-mod loops;
+mod lists;
 mod numbers;
 mod paths;
 mod stacked;

@@ -1,6 +1,7 @@
 //! XML as deep as a plan can be, and no deeper.
 
 use roxmltree::Document;
+pub use roxmltree::Node as Element;
 
 use super::ReadError;
 use super::json::MAX_NESTING;
@@ -13,6 +14,18 @@ pub fn first(text: &str) -> Result<(Document<'_>, &str), ReadError> {
         error => ReadError::Malformed(error.to_string()),
     })?;
     Ok((document, rest))
+}
+
+pub fn is(element: &Element, name: &str) -> bool {
+    element.tag_name().name() == name
+}
+
+pub fn child<'a, 'x>(element: Element<'a, 'x>, name: &str) -> Option<Element<'a, 'x>> {
+    element.children().find(|child| is(child, name))
+}
+
+pub fn number(element: Element, attribute: &str) -> Option<f64> {
+    element.attribute(attribute)?.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 /// Follows the tags without parsing them, since the parser recurses.

@@ -1,17 +1,11 @@
 //! What each dialect's fingerprints must and must not depend on, and what its reader must refuse.
 
-use std::path::Path;
-
 use planscope_core::{Fingerprints, Plan, ReadError, read};
 
-use crate::readers::{all_fixtures, text_of};
-
-fn text(file: &str) -> String {
-    text_of(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/plans").join(file))
-}
+use crate::readers::{all_fixtures, fixture, text_of};
 
 fn plan(file: &str) -> Plan {
-    read::plan(&text(file), None).unwrap()
+    read::plan(&fixture(file), None).unwrap()
 }
 
 fn fingerprints(text: &str) -> Fingerprints {
@@ -61,7 +55,7 @@ fn generated_ids_paths_and_statistics_reach_no_fingerprint() {
         ("synapse/broadcast-join.xml", "TEMP_ID_7", "TEMP_ID_812"),
         ("bigquery/join.json", "$40", "$77"),
     ] {
-        let text = text(file);
+        let text = fixture(file);
         assert!(text.contains(from), "{file} has no {from}");
         assert_eq!(fingerprints(&text), fingerprints(&text.replace(from, to)), "{file}: {from}");
     }
@@ -84,7 +78,7 @@ fn a_bare_value_is_fingerprinted_and_can_be_masked() {
         ("bigquery/join.json", "Oslo", "Lima"),
         ("doris/shape.txt", "Oslo", "Lima"),
     ] {
-        let (before, after) = (fingerprints(&text(file)), fingerprints(&text(file).replace(from, to)));
+        let (before, after) = (fingerprints(&fixture(file)), fingerprints(&fixture(file).replace(from, to)));
         assert_ne!(before.logical, after.logical, "{file}: {from}");
         assert_eq!(before.normalized, after.normalized, "{file}: {from}");
     }
@@ -110,7 +104,7 @@ fn a_plan_without_its_last_operator_is_refused() {
         ("clickhouse/tpch-q16.indexes.txt", "└──BuildRuntimeFilter"),
         ("firebolt/named-columns.txt", "\\_[6]"),
     ] {
-        let text = text(file);
+        let text = fixture(file);
         let cut = read::plan(text.rsplit_once(last).unwrap().0, None);
         assert!(matches!(cut, Err(ReadError::Truncated(_))), "{file}");
     }
@@ -118,7 +112,7 @@ fn a_plan_without_its_last_operator_is_refused() {
 
 #[test]
 fn clickhouse_clients_framing_changes_nothing() {
-    let bare = text("clickhouse/tpch-q16.indexes.txt");
+    let bare = fixture("clickhouse/tpch-q16.indexes.txt");
     let rows: String = bare.lines().zip(1..).map(|(line, row)| format!("{row:2}. │ {line}   │\n")).collect();
     let boxed = format!("    ┌─explain────┐\n{rows}    └────────────┘\n");
     for framed in [boxed, bare.replace('\'', "\\'")] {
@@ -150,7 +144,7 @@ fn a_plan_that_lost_a_table_to_a_cut_is_refused() {
         "singlestore/joins.txt",
         "snowflake/join.plain.txt",
     ] {
-        let (text, whole) = (text(name), tables(&plan(name)));
+        let (text, whole) = (fixture(name), tables(&plan(name)));
         for (end, _) in text.match_indices('\n') {
             let cut = read::plan(&text[..end], None);
             assert!(cut.is_err() || cut.is_ok_and(|plan| tables(&plan) == whole), "{name} cut at {end}");

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use super::Dialect;
-use crate::expr::{Kind, Token, conjuncts, enclosed, lex, split_list, unquote};
+use crate::expr::{Kind, Token, enclosed, lex, split_list, unquote};
 use crate::plan::{Actual, JoinType};
 use crate::read::fill::{join_type, rewrite, without_serial};
 use crate::read::indented::{Branch, Indented, margin};
 use crate::read::inline::inline;
+use crate::read::lists::{all_conjuncts, bracketed_after};
 use crate::read::whole::require_inputs;
 use crate::read::{ReadError, Source, numbers};
 use crate::{Node, Op, Plan};
@@ -116,12 +117,14 @@ impl Names {
         // Beyond an input whose columns are unknown, so are the positions.
         let mut columns: Vec<_> = inputs.into_iter().take_while(|input| !input.is_empty()).flatten().collect();
         let arguments = operator.arguments;
-        let mut list = |text: &str| split_list(text).into_iter().map(|item| self.expression(item, &columns)).collect();
-        let after = |key| arguments.split_once(key).and_then(|(_, rest)| enclosed(rest)).map_or("", |(list, _)| list);
+        let mut list = |text: &str| -> Vec<_> {
+            split_list(text).into_iter().map(|item| self.expression(item, &columns)).collect()
+        };
+        let after = |key| bracketed_after(key, arguments);
         match node.op {
             Op::Scan => read_table(&mut node, operator),
             Op::Project => node.projections = list(arguments),
-            Op::Filter => node.filters = split_conditions(list(arguments)),
+            Op::Filter => node.filters = all_conjuncts(list(arguments)).collect(),
             Op::Aggregate => (node.group_keys, node.aggregates) = (list(after("GroupBy:")), list(after("Aggregates:"))),
             Op::Sort | Op::Limit => {
                 node.sort_keys = list(after("OrderBy:"));
@@ -131,9 +134,9 @@ impl Names {
             Op::Join => {
                 node.join_type = Some(join_type(arguments.split('[').next().unwrap_or_default()));
                 let groups = std::iter::successors(enclosed(arguments), |(_, rest)| enclosed(rest));
-                let conditions = split_conditions(groups.flat_map(|(group, _)| list(group)).collect());
+                let conditions = all_conjuncts(groups.flat_map(|(group, _)| list(group)));
                 let is_equality = |condition: &String| condition.contains(" = ") || condition.starts_with("equals(");
-                (node.join_conditions, node.filters) = conditions.into_iter().partition(is_equality);
+                (node.join_conditions, node.filters) = conditions.partition(is_equality);
             }
             _ => node.note("Arguments", arguments),
         }
@@ -172,10 +175,6 @@ impl Names {
         self.0.extend(name.filter(is_generated).map(|name| (name.to_owned(), expression.clone())));
         expression
     }
-}
-
-fn split_conditions(conditions: Vec<String>) -> Vec<String> {
-    conditions.iter().flat_map(|condition| conjuncts(condition)).collect()
 }
 
 /// Reads `Name: "t", used 2/16 column(s) FACT, ref_0: "a" ref_1: "b"`, or the columns in a `[Types]: t.a: text` line.

@@ -4,6 +4,7 @@ use super::Dialect;
 use crate::expr::{conjuncts, enclosed, lex, split_list, unquote};
 use crate::plan::{Access, Actual, JoinMethod, JoinType};
 use crate::read::fill::{double_escaped_quotes, join_type, list, unbracketed};
+use crate::read::lists::without_alias;
 use crate::read::stacked::Stacked;
 use crate::read::whole::require_inputs;
 use crate::read::{ReadError, Source, numbers};
@@ -154,13 +155,6 @@ fn attributes(text: &str) -> (&str, Vec<(&str, &str)>) {
     let ends = keys.iter().skip(1).map(|(key, _)| key.start).chain([text.len()]);
     let pairs = keys.iter().zip(ends).map(|((key, start), end)| (key.text, text[*start..end].trim()));
     (text[..keys.first().map_or(text.len(), |(key, _)| key.start)].trim(), pairs.collect())
-}
-
-fn without_alias(item: &str) -> String {
-    item.rsplit_once(" AS ")
-        .filter(|(_, alias)| lex(alias).all(|token| token.text != ")"))
-        .map_or(item, |(value, _)| value)
-        .to_owned()
 }
 
 /// Reads `db.orders AS o, KEY by_day (day)`.

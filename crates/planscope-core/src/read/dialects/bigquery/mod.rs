@@ -1,6 +1,8 @@
 //! BigQuery has no EXPLAIN: a finished job's statistics list its stages, each a few steps over numbered variables.
 
+mod flow;
 mod stage;
+mod variables;
 
 use serde_json::json;
 

@@ -1,11 +1,13 @@
-//! Turns a stage's steps into a tree, by following the variables that they pass to each other.
+//! Turns a stage's steps into a tree.
 
 use std::collections::HashMap;
 
-use crate::expr::{Kind, enclosed, lex, split_list};
+use super::flow::Open;
+use super::variables::Variables;
+use crate::expr::{Kind, lex, split_list};
 use crate::limits::MAX_DEPTH;
 use crate::plan::{Actual, JoinMethod};
-use crate::read::fill::{double_escaped_quotes, join_type, list, rewrite};
+use crate::read::fill::{join_type, list};
 use crate::read::json::{self, Value};
 use crate::read::{ReadError, fragments};
 use crate::{Node, Op};
@@ -29,8 +31,7 @@ fn op(kind: &str) -> Op {
 
 #[derive(Default)]
 pub struct Query<'a> {
-    /// What each variable stands for: a column, or the function that computed it.
-    names: HashMap<&'a str, &'a str>,
+    variables: Variables<'a>,
     /// The stage that made the rows, and their number, by a stage's id or by the name of its output.
     outputs: HashMap<String, (String, f64)>,
 }
@@ -86,7 +87,7 @@ impl<'a> Query<'a> {
         write.children = open.trees.into_iter().flatten().collect();
         write.note("stage", name);
         let by = writes.iter().flat_map(|(_, lines)| lines).find_map(|line| line.strip_prefix("BY "));
-        write.note("by", &self.plain(by.unwrap_or_default()));
+        write.note("by", &self.variables.plain(by.unwrap_or_default()));
         write.actual = written.map(|rows| Actual {
             rows,
             rows_removed: from_tables.unwrap_or(0.0),
@@ -115,12 +116,12 @@ impl<'a> Query<'a> {
                 None => (Node::new(Op::CteScan, "READ"), 0.0),
             };
             let Some(filters) = filters else { return Ok((link, rows)) };
-            return Ok((Node { filters: self.conditions(filters), ..link.under(Op::Filter, "READ") }, rows));
+            return Ok((Node { filters: self.variables.conditions(filters), ..link.under(Op::Filter, "READ") }, rows));
         }
         let mut scan = Node::new(if from.is_empty() { Op::Values } else { Op::Scan }, "READ");
         let columns = lines.iter().filter(|line| line.starts_with('$')).flat_map(|line| split_list(line));
         for (variable, column) in columns.filter_map(|column| column.split_once(':')) {
-            self.names.insert(variable, column);
+            self.variables.name(variable, column);
             scan.projections.push(column.to_owned());
         }
         if !from.is_empty() {
@@ -128,7 +129,7 @@ impl<'a> Query<'a> {
             scan.set_table(parts.next().unwrap_or(from));
             scan.schema = parts.next().map(str::to_owned);
         }
-        scan.filters = self.conditions(filters.unwrap_or_default());
+        scan.filters = self.variables.conditions(filters.unwrap_or_default());
         Ok((scan, 0.0))
     }
 
@@ -136,15 +137,15 @@ impl<'a> Query<'a> {
         let mut node = Node::new(op(kind), kind);
         for &line in lines {
             if let Some(keys) = line.strip_prefix("GROUP BY ") {
-                node.group_keys = split_list(keys).into_iter().map(|key| self.define(key)).collect();
+                node.group_keys = split_list(keys).into_iter().map(|key| self.variables.define(key)).collect();
             } else if node.op == Op::Join && line.contains(" JOIN ") {
                 let (words, on) = line.split_once(" ON ").unwrap_or((line, ""));
                 node.join_type = Some(join_type(words));
                 node.join_method = Some(if words.contains("HASH") { JoinMethod::Hash } else { JoinMethod::NestedLoop });
-                node.join_conditions = list(&self.plain(on));
+                node.join_conditions = list(&self.variables.plain(on));
                 node.note("distribution", if words.contains("ALL") { "broadcast" } else { "shuffle" });
             } else if line.contains(" := ") {
-                let values: Vec<_> = split_list(line).into_iter().map(|item| self.define(item)).collect();
+                let values: Vec<_> = split_list(line).into_iter().map(|item| self.variables.define(item)).collect();
                 let computed =
                     values.into_iter().filter(|value| value.contains(['(', '\'']) || value.parse::<f64>().is_ok());
                 let is_call = matches!(node.op, Op::Aggregate | Op::Window);
@@ -154,9 +155,9 @@ impl<'a> Query<'a> {
                     lex(line).filter(|token| token.kind == Kind::Number).map(|count| count.text.to_owned());
                 (node.limit, node.offset) = (counts.next(), counts.next());
             } else if node.op == Op::Sort {
-                node.sort_keys.extend(list(&self.plain(line)));
+                node.sort_keys.extend(list(&self.variables.plain(line)));
             } else if matches!(node.op, Op::Filter | Op::Join) {
-                node.filters.extend(self.conditions(line));
+                node.filters.extend(self.variables.conditions(line));
             } else {
                 node.note("detail", line);
             }
@@ -164,83 +165,4 @@ impl<'a> Query<'a> {
         node.partial = node.aggregates.iter().any(|call| call.starts_with("SHARD_"));
         node
     }
-
-    /// Reads `$20 := SUM($3)`, and gives its value.
-    fn define(&mut self, assignment: &'a str) -> String {
-        let Some((variable, value)) = assignment.split_once(" := ") else { return self.plain(assignment) };
-        let function = value
-            .split_once('(')
-            .map(|(function, _)| function)
-            .filter(|name| lex(name).all(|token| token.kind == Kind::Word));
-        self.names.extend(self.names.get(value).copied().or(function).map(|name| (variable, name)));
-        self.plain(value)
-    }
-
-    fn plain(&self, text: &str) -> String {
-        rewrite(&double_escaped_quotes(text), |tokens, written| {
-            let Some(variable) = tokens.first().filter(|token| is_variable(token.text)) else { return 0 };
-            written.push_str(self.names.get(variable.text).unwrap_or(&"expr"));
-            1
-        })
-    }
-
-    /// The arguments of `and(a, b)`.
-    fn conditions(&self, text: &str) -> Vec<String> {
-        let text = self.plain(text);
-        list(
-            enclosed(&text)
-                .filter(|(_, after)| text.starts_with("and(") && after.is_empty())
-                .map_or(&text, |(terms, _)| terms),
-        )
-    }
-}
-
-/// The trees of a stage, in the order that they were made.
-#[derive(Default)]
-struct Open<'a> {
-    /// Each tree, or the position of the step that consumed it.
-    trees: Vec<Result<Node, usize>>,
-    /// The latest tree that named each variable.
-    sources: HashMap<&'a str, usize>,
-}
-
-impl<'a> Open<'a> {
-    fn push(&mut self, node: Node, lines: &[&'a str]) {
-        self.sources.extend(variables(lines).map(|variable| (variable, self.trees.len())));
-        self.trees.push(Ok(node));
-    }
-
-    /// Gives `node` the trees whose variables it uses. A join's condition, on its last line, names its left side first.
-    fn feed(&mut self, mut node: Node, lines: &[&'a str]) {
-        let position = self.trees.len();
-        for _ in 0..if node.join_type.is_some() { 2 } else { 1 } {
-            let mut used = lines.rchunks(1).flat_map(variables);
-            let input = used.find_map(|variable| self.offering(variable));
-            let Some(input) = input.or_else(|| self.trees.iter().rposition(Result::is_ok)) else { break };
-            node.children.extend(std::mem::replace(&mut self.trees[input], Err(position)));
-        }
-        if node.op == Op::Join && node.children.len() < 2 {
-            // With one input it joins each row to an array of its own.
-
-            node = Node { op: Op::Function, join_type: None, join_method: None, ..node };
-        }
-        self.push(node, lines);
-    }
-
-    /// The unconsumed tree that `variable` has come to.
-    fn offering(&self, variable: &str) -> Option<usize> {
-        let mut position = *self.sources.get(variable)?;
-        while let Err(consumer) = self.trees.get(position)? {
-            position = *consumer;
-        }
-        Some(position)
-    }
-}
-
-fn variables<'a>(lines: &[&'a str]) -> impl Iterator<Item = &'a str> {
-    lines.iter().flat_map(|line| lex(line)).map(|token| token.text).filter(|text| is_variable(text))
-}
-
-fn is_variable(word: &str) -> bool {
-    word.strip_prefix('$').is_some_and(|number| number.parse::<u32>().is_ok())
 }

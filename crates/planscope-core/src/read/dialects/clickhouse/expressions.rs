@@ -1,10 +1,11 @@
 //! ClickHouse's expressions without generated names, types on values, or run-time filters.
 
-use crate::expr::{Kind, Token, conjuncts, enclosed, split_list};
+use crate::expr::{Kind, Token, conjuncts, enclosed};
 use crate::read::fill::{self, double_escaped_quotes, rewrite};
+use crate::read::lists::{arguments_of, equalities, separated};
 
 pub fn list(text: &str) -> Vec<String> {
-    let mut items: Vec<_> = split_list(&clean(text)).into_iter().map(str::to_owned).collect();
+    let mut items = separated(&clean(text));
     items.dedup();
     items
 }
@@ -16,10 +17,8 @@ pub fn conditions(text: &str) -> Vec<String> {
         matches!(function, "__applyFilter" | "__topKFilter" | "indexHint")
             || function.strip_prefix("RF").is_some_and(|number| number.parse::<u32>().is_ok())
     };
-    let split_call = |condition: String| match enclosed(&condition) {
-        Some((arguments, "")) if condition.starts_with("and(") => fill::list(arguments),
-        _ => vec![condition],
-    };
+    let split_call =
+        |condition: String| arguments_of("and", &condition).map(fill::list).unwrap_or_else(|| vec![condition]);
     let conditions = conjuncts(&clean(text.trim_end_matches(" (removed)")));
     conditions.into_iter().flat_map(split_call).flat_map(split_call).filter(|item| !is_internal(item)).collect()
 }
@@ -32,7 +31,7 @@ pub fn clauses(text: &str) -> Vec<String> {
         let [clause] = &clauses[..] else { return None };
         let (left, rest) = enclosed(clause)?;
         let (right, _) = enclosed(rest)?;
-        Some(split_list(left).iter().zip(split_list(right)).map(|(left, right)| format!("{left} = {right}")).collect())
+        Some(equalities(&separated(left), &separated(right)))
     };
     pairs().unwrap_or_else(|| (!clauses.is_empty()).then(|| clauses.join(" OR ")).into_iter().collect())
 }
@@ -49,10 +48,7 @@ fn clean(text: &str) -> String {
             write(written, value.text, 3 + parameters(&tokens[2..]))
         }
         [value, suffix, ..]
-            if value.end() == suffix.start
-                && value.kind != Kind::Open
-                && is_type(suffix)
-                && matches!(value.kind, Kind::String | Kind::Close) =>
+            if value.end() == suffix.start && is_type(suffix) && matches!(value.kind, Kind::String | Kind::Close) =>
         {
             write(written, value.text, 2 + parameters(&tokens[1..]))
         }

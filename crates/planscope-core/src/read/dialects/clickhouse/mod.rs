@@ -1,8 +1,9 @@
 //! ClickHouse's query plans: indented, drawn with lines, or as JSON, with whichever details EXPLAIN was asked for.
 
 mod expressions;
-mod formats;
+mod json;
 mod steps;
+mod text;
 
 use super::Dialect;
 use crate::read::indented::Branch;
@@ -30,17 +31,17 @@ impl Branch for Step {
 
 fn recognises(source: &Source) -> bool {
     match source {
-        Source::Json(value) => formats::is_json(value),
-        Source::Text(text) => formats::is_text(text),
+        Source::Json(value) => json::recognises(value),
+        Source::Text(text) => text::recognises(text),
         _ => false,
     }
 }
 
 fn read(source: &Source) -> Result<Vec<Plan>, ReadError> {
     match source {
-        Source::Json(value) => formats::json(value).map(|root| plan(root, &[])).collect(),
+        Source::Json(value) => json::read(value).map(|root| plan(root, &[])).collect(),
         Source::Text(text) => {
-            formats::text(&formats::unframed(text))?.into_iter().map(|(summary, root)| plan(root, &summary)).collect()
+            text::read(&text::unframed(text))?.into_iter().map(|(summary, root)| plan(root, &summary)).collect()
         }
         _ => Ok(Vec::new()),
     }

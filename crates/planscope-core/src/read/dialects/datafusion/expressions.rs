@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::expr::{Kind, Token, conjuncts, enclosed, split_list, top_level};
+use crate::expr::{Kind, Token, conjuncts, enclosed, split_list, top_level, unwrap_parens};
 use crate::read::bare::quote_values;
 use crate::read::fill::{rewrite, unbracketed};
 use crate::read::inline::inline;
@@ -65,6 +65,11 @@ impl Names {
             _ => 0,
         })
     }
+}
+
+/// The two sides of each key in `(a, b), (c, d)` as one equality. The `tree` format has the equalities already.
+pub fn equality(pair: &str) -> String {
+    split_list(unwrap_parens(pair)).join(" = ")
 }
 
 /// An expression, and the last of the aliases that follow it.

@@ -1,11 +1,12 @@
 //! DataFusion, and Sail, which prints DataFusion's operators under Spark's headings.
 
 mod expressions;
-mod formats;
 mod operators;
+mod pgjson;
+mod tables;
+mod text;
 
-pub(in crate::read) use expressions::Names;
-pub(in crate::read) use formats::equality;
+pub(in crate::read) use expressions::{Names, equality};
 pub(in crate::read) use operators::op;
 
 use super::Dialect;
@@ -36,7 +37,7 @@ type Section<'a> = (&'a str, Vec<&'a str>);
 
 fn recognises(source: &Source) -> bool {
     match source {
-        Source::Json(value) => formats::is_pgjson(value),
+        Source::Json(value) => pgjson::recognises(value),
         Source::Table(table) => table.column("plan_type").is_some() && table.column("plan").is_some(),
         Source::Text(text) => {
             let is_ours = |line: &str| is_physical(line) || error(line).is_some() || line.starts_with("TableScan: ");
@@ -50,7 +51,7 @@ fn recognises(source: &Source) -> bool {
 
 fn read(source: &Source) -> Result<Vec<Plan>, ReadError> {
     match source {
-        Source::Json(value) => formats::pgjson(value).map(|root| operators::plan("datafusion", root, None)).collect(),
+        Source::Json(value) => pgjson::read(value).map(|root| operators::plan("datafusion", root, None)).collect(),
         Source::Table(table) => {
             let (Some(heading), Some(plan)) = (table.column("plan_type"), table.column("plan")) else {
                 return Ok(Vec::new());
@@ -97,9 +98,9 @@ fn read_sections<'a>(lines: impl Iterator<Item = &'a str>) -> Result<Vec<Plan>, 
         }
         let platform = if heading.starts_with("==") { "sail" } else { "datafusion" };
         match *heading {
-            "logical_plan" | "== Optimized Logical Plan ==" => logical = Some(formats::text(lines)?),
+            "logical_plan" | "== Optimized Logical Plan ==" => logical = Some(text::read(lines)?),
             "" | "physical_plan" | "Plan with Metrics" | "== Physical Plan ==" => {
-                plans.push(operators::plan(platform, formats::text(lines)?, logical.take())?);
+                plans.push(operators::plan(platform, text::read(lines)?, logical.take())?);
             }
             _ => {}
         }

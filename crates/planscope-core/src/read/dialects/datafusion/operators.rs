@@ -1,14 +1,12 @@
 //! What DataFusion's physical and logical operators mean.
 
-use std::collections::HashSet;
-
-use super::expressions::Names;
-use super::{Operator, formats};
-use crate::expr::{enclosed, lex};
+use super::expressions::{Names, equality};
+use super::{Operator, tables};
 use crate::plan::{Access, Actual, JoinMethod, JoinType, Role};
 use crate::read::fill::{join_type, list, unbracketed, without_serial};
+use crate::read::lists::bracketed_after;
 use crate::read::whole::require_inputs;
-use crate::read::{ReadError, numbers, paths};
+use crate::read::{ReadError, numbers};
 use crate::{Node, Op, Plan};
 
 pub fn op(name: &str) -> Op {
@@ -57,59 +55,12 @@ pub fn plan(platform: &str, root: Operator, logical: Option<Operator>) -> Result
         return Err(ReadError::Truncated("a subquery is missing".to_owned()));
     }
     if let Some(logical) = logical {
-        let logical = node(logical, &mut Names::default());
-        forget_file_names(&mut root, &logical);
-        let is_named = |scan: &Node| root.walk().any(|node| node.table == scan.table);
-        let mut scans = logical.walk().filter(|node| node.op == Op::Scan).take(MAX_MATCHED_SCANS).collect::<Vec<_>>();
-        scans.retain(|scan| !is_named(scan));
-        name_scans(&mut root, &[], &mut scans);
+        tables::name_after(&mut root, &node(logical, &mut Names::default()));
     }
-    // With one scan, the qualifier in an aggregate's name can only be its table or its alias.
-    if let (Some(table), 1) = (names.only_qualifier(), root.walk().filter(|node| node.op == Op::Scan).count()) {
-        root.for_each_mut(|node| {
-            if is_unnamed_scan(node) {
-                node.set_table(&table);
-            }
-        });
+    if let Some(qualifier) = names.only_qualifier() {
+        tables::name_only_scan(&mut root, &qualifier);
     }
     Ok(Plan::new(platform, root))
-}
-
-/// Matching scans to tables takes quadratic time, so a plan with more than anyone writes is matched in part.
-const MAX_MATCHED_SCANS: usize = 200;
-
-/// Takes from each scan a file's name that is no table's, unless the query itself names a file as `'orders.csv'`.
-fn forget_file_names(root: &mut Node, logical: &Node) {
-    let tables: HashSet<_> = logical.walk().filter_map(|node| node.table.as_deref()).collect();
-    let names_file = ["parquet", "csv", "json"].iter().any(|extension| tables.contains(extension));
-    if !names_file && (1..=MAX_MATCHED_SCANS).contains(&tables.len()) && !tables.iter().any(|it| it.contains('/')) {
-        root.for_each_mut(|node| {
-            _ = node.table.take_if(|table| node.op == Op::Scan && !tables.contains(table.as_str()))
-        });
-    }
-}
-
-fn is_unnamed_scan(node: &Node) -> bool {
-    node.op == Op::Scan && node.table.is_none()
-}
-
-/// Joins may have swapped their sides, so a scan gets the first table that has the `columns` used just above it.
-fn name_scans(node: &mut Node, columns: &[&str], scans: &mut Vec<&Node>) {
-    if is_unnamed_scan(node) && !scans.is_empty() {
-        let is_used = |name: &&String| columns.contains(&name.as_str()) || node.projections.contains(name);
-        let shared = |scan: &Node| scan.projections.iter().filter(is_used).count();
-        let best = (0..scans.len()).rev().max_by_key(|&at| shared(scans[at])).unwrap_or(0);
-        let scan = scans.remove(best);
-        (node.table, node.schema, node.projections) =
-            (scan.table.clone(), scan.schema.clone(), scan.projections.clone());
-    }
-    for (side, child) in node.children.iter_mut().enumerate() {
-        let keys = node.join_conditions.iter().filter_map(|key| key.split(" = ").nth(side));
-        let others = [&node.filters, &node.projections, &node.group_keys, &node.aggregates].into_iter().flatten();
-        let used = keys.chain(others.map(String::as_str).filter(|_| node.join_conditions.is_empty()));
-        let used: Vec<_> = used.flat_map(lex).map(|token| token.text).collect();
-        name_scans(child, if used.is_empty() { columns } else { &used }, scans);
-    }
 }
 
 fn node(operator: Operator, names: &mut Names) -> Node {
@@ -154,9 +105,7 @@ fn read_argument(node: &mut Node, key: &str, value: &str, names: &mut Names) {
         }
         ("", Op::Scan) | ("table", Op::Modify) => node.set_table(unbracketed(value)),
         ("file_groups", Op::Scan) => {
-            let mut files = formats::paths(value);
-            let first = files.next().unwrap_or_default();
-            node.table = paths::table_name(first, files.any(|file| file != first)).map(str::to_owned);
+            node.table = tables::of_files(value).map(str::to_owned);
             node.note(key, value);
         }
         ("projection", Op::Scan) | ("" | "expr", Op::Project) => node.projections = names.list(value),
@@ -166,7 +115,7 @@ fn read_argument(node: &mut Node, key: &str, value: &str, names: &mut Names) {
         }
         ("partial_filters" | "full_filters", _) => node.filters.extend(names.list(value)),
         ("join_type", _) => node.join_type = Some(join_type(value)),
-        ("on", _) => node.join_conditions = names.list(value).iter().map(|pair| formats::equality(pair)).collect(),
+        ("on", _) => node.join_conditions = names.list(value).iter().map(|pair| equality(pair)).collect(),
         ("", Op::Join) => {
             let (keys, filter) = value.split_once("Filter: ").unwrap_or((value, ""));
             node.join_conditions.extend(names.list(keys));
@@ -192,12 +141,8 @@ fn read_window(node: &mut Node, calls: &str, names: &mut Names) {
     for call in &mut node.aggregates {
         call.truncate([": Field", ": Ok("].iter().find_map(|field| call.find(field)).unwrap_or(call.len()));
     }
-    let keys = |clause| {
-        let (keys, _) = enclosed(node.aggregates.first()?.split_once(clause)?.1)?;
-        Some(list(keys))
-    };
-    (node.group_keys, node.sort_keys) =
-        (keys("PARTITION BY").unwrap_or_default(), keys("ORDER BY").unwrap_or_default());
+    let keys = |clause| list(node.aggregates.first().map_or("", |call| bracketed_after(clause, call)));
+    (node.group_keys, node.sort_keys) = (keys("PARTITION BY"), keys("ORDER BY"));
 }
 
 fn read_metrics(node: &mut Node, metrics: &[(String, String)]) {

@@ -47,12 +47,9 @@ pub fn read(text: &str) -> Result<Option<Node>, ReadError> {
         });
         parts.push((format!("{number}"), root));
     }
-    let mut roots = fragments::join(parts)?;
-    if roots.len() > 1 {
-        return Err(ReadError::Truncated("no operator reads one of its fragments".into()));
-    }
-    roots.iter().try_for_each(require_tables)?;
-    Ok(roots.pop().map(|root| if writes_table { root.under(Op::Modify, "TABLE SINK") } else { root }))
+    let root = fragments::join_as_one(parts)?;
+    root.iter().try_for_each(require_tables)?;
+    Ok(root.map(|root| if writes_table { root.under(Op::Modify, "TABLE SINK") } else { root }))
 }
 
 /// The operator on a line such as `3:VAGGREGATE (update serialize)(412)`.

@@ -4,9 +4,10 @@ mod fragments;
 mod shape;
 
 use super::Dialect;
-use crate::expr::{Kind, conjuncts, split_list, unquote};
+use crate::expr::{Kind, unquote};
 use crate::plan::{JoinMethod, JoinType};
 use crate::read::fill::{double_escaped_quotes, join_type, rewrite};
+use crate::read::lists::{all_conjuncts, separated};
 use crate::read::whole::require_inputs;
 use crate::read::{ReadError, Source};
 use crate::{Node, Op, Plan};
@@ -86,8 +87,7 @@ fn read_join_type(node: &mut Node, words: &str) {
 
 /// The conditions in a list, without the one that hides a table's deleted rows.
 fn conditions(text: &str) -> Vec<String> {
-    let terms = items(text).into_iter().flat_map(|item| conjuncts(&item));
-    terms.filter(|term| !term.contains("__DORIS_DELETE_SIGN__")).collect()
+    all_conjuncts(items(text)).filter(|term| !term.contains("__DORIS_DELETE_SIGN__")).collect()
 }
 
 /// The items of a list, without slot numbers and the names of databases.
@@ -110,5 +110,5 @@ fn items(text: &str) -> Vec<String> {
         }
         _ => 0,
     });
-    split_list(&plain).into_iter().map(str::to_owned).collect()
+    separated(&plain)
 }

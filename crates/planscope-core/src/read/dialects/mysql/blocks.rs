@@ -1,8 +1,8 @@
 //! MySQL's JSON version 1 and MariaDB's JSON, in which an operator is a key that wraps its input.
 
-use super::select::{Loop, Measured, nest, scan, through_temporary_table};
+use super::select::{Loop, Measured, nest, scan, subquery, through_temporary_table};
 use super::{conditions, items};
-use crate::plan::{Actual, JoinType, Role};
+use crate::plan::{Actual, JoinType};
 use crate::read::ReadError;
 use crate::read::json::{self, Value};
 use crate::{Node, Op, Plan};
@@ -197,11 +197,10 @@ fn operator(op: Op, key: &str, value: &Value) -> Result<Option<Node>, ReadError>
 }
 
 fn subqueries(list: &Value) -> Result<Vec<Node>, ReadError> {
-    let subquery = |value: &Value| {
+    let read = |value: &Value| {
         let is_cached = ["expression_cache", "subquery_cache"].iter().any(|key| value.get(*key).is_object());
         let correlated = is_cached || value.get("dependent").as_bool() == Some(true);
-        let role = Some(if correlated { Role::SubPlan } else { Role::InitPlan });
-        Ok(tree(value)?.map(|input| Node { role, correlated, ..input.under(Op::Subquery, "Subquery") }))
+        Ok(tree(value)?.map(|input| subquery(input, correlated)))
     };
-    json::items(list).iter().filter_map(|value| subquery(value).transpose()).collect()
+    json::items(list).iter().filter_map(|value| read(value).transpose()).collect()
 }

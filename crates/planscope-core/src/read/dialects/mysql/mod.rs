@@ -10,9 +10,10 @@ mod traditional;
 use std::collections::HashSet;
 
 use super::Dialect;
-use crate::expr::{Kind, Token, conjuncts, lex, split_list, unquote};
+use crate::expr::{Kind, Token, conjuncts, lex, unquote};
 use crate::read::Source;
 use crate::read::fill::{double_escaped_quotes, rewrite};
+use crate::read::lists::separated;
 use crate::{Node, Op};
 
 pub const DIALECT: Dialect = Dialect {
@@ -52,7 +53,7 @@ fn conditions(text: &str) -> Vec<String> {
 }
 
 fn items(text: &str) -> Vec<String> {
-    split_list(&plain(text)).into_iter().map(str::to_owned).collect()
+    separated(&plain(text))
 }
 
 /// An expression without backticks, the database's name, the numbers of subqueries or the `<cache>` around constants.

@@ -2,7 +2,7 @@
 
 use super::{items, set_index, settle_source};
 use crate::limits::MAX_DEPTH;
-use crate::plan::{Access, Actual, JoinMethod, JoinType};
+use crate::plan::{Access, Actual, JoinMethod, JoinType, Role};
 use crate::read::ReadError;
 use crate::{Node, Op};
 
@@ -122,4 +122,9 @@ pub fn nest(loops: Vec<Loop>) -> Result<Option<Node>, ReadError> {
 /// Puts `input` through the temporary table that the engine needs for `reason`.
 pub fn through_temporary_table(input: Node, reason: Option<&str>) -> Node {
     Node { temp_reason: reason.map(str::to_owned), ..input.under(Op::Materialize, "Temporary table") }
+}
+
+pub fn subquery(input: Node, correlated: bool) -> Node {
+    let role = Some(if correlated { Role::SubPlan } else { Role::InitPlan });
+    Node { role, correlated, ..input.under(Op::Subquery, "Subquery") }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::select::{Loop, Measured, nest, scan, through_temporary_table};
+use super::select::{Loop, Measured, nest, scan, subquery, through_temporary_table};
 use crate::plan::{JoinType, Role};
 use crate::read::table::Table;
 use crate::read::{ReadError, fragments, numbers};
@@ -71,9 +71,7 @@ pub fn read(table: &Table) -> Result<Option<Plan>, ReadError> {
         *tree = std::mem::take(tree).under(Op::Sort, "filesort");
     }
     for ((_, tree), kind) in trees.iter_mut().zip(roles).filter(|(_, kind)| kind.contains("SUBQUERY")) {
-        let correlated = kind != "SUBQUERY";
-        let role = Some(if correlated { Role::SubPlan } else { Role::InitPlan });
-        *tree = Node { role, correlated, ..std::mem::take(tree).under(Op::Subquery, "Subquery") };
+        *tree = subquery(std::mem::take(tree), kind != "SUBQUERY");
     }
 
     // Nothing says where a subquery is called, so each hangs from the top.

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
-use crate::expr::{Kind, conjuncts, split_list, top_level};
+use crate::expr::{Kind, conjuncts, split_list};
 use crate::read::bare::quote_values;
 use crate::read::fill::{rewrite, unbracketed};
+use crate::read::lists::{all_conjuncts, without_alias};
 
 /// Conditions that Spark adds for itself and fills in at run time.
 const RUNTIME_FILTERS: [&str; 4] = ["dynamicpruning", "might_contain(", "hashedrelationcontains(", "bloomfilter"];
@@ -79,7 +80,7 @@ pub fn conditions(text: &str) -> Vec<String> {
 pub fn listed_conditions(text: &str) -> Vec<String> {
     let mut conditions = list(&format!("{}]", text.trim_end_matches(']')));
     conditions.truncate(conditions.len().saturating_sub(usize::from(text.ends_with("..."))));
-    conditions.iter().flat_map(|condition| conjuncts(condition)).filter(|item| !is_runtime_filter(item)).collect()
+    all_conjuncts(conditions).filter(|item| !is_runtime_filter(item)).collect()
 }
 
 fn is_runtime_filter(condition: &str) -> bool {
@@ -93,10 +94,6 @@ pub fn list(text: &str) -> Vec<String> {
 
 /// The same for a list that is clean already.
 pub fn items(list: &str) -> Vec<String> {
-    let without_alias = |item: &str| {
-        let alias = top_level(item).find(|token| token.text == "AS");
-        item[..alias.map_or(item.len(), |alias| alias.start)].trim_end().to_owned()
-    };
     split_list(unbracketed(list)).into_iter().map(without_alias).collect()
 }
 

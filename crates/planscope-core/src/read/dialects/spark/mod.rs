@@ -4,6 +4,7 @@ mod expressions;
 mod lines;
 mod operators;
 mod reuse;
+mod scans;
 
 use super::Dialect;
 use crate::Plan;

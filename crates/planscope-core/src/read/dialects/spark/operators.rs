@@ -1,11 +1,11 @@
 //! What Spark's operators mean, in either format. Photon's are Spark's with a prefix, but for a few.
 
-use super::Operator;
-use super::expressions::{clean, conditions, items, list, listed_conditions};
-use crate::expr::{conjuncts, split_list};
-use crate::plan::{Access, JoinMethod, JoinType, Role};
+use super::expressions::{clean, conditions, items, list};
+use super::{Operator, scans};
+use crate::plan::{JoinMethod, JoinType, Role};
 use crate::read::fill::{join_type, unbracketed};
-use crate::read::{numbers, paths};
+use crate::read::lists::{all_conjuncts, equalities, separated};
+use crate::read::numbers;
 use crate::{Node, Op};
 
 fn op(name: &str) -> Op {
@@ -69,7 +69,7 @@ pub fn node(operator: &Operator) -> Node {
     node.join_method = join_method(name);
     let arguments = operator.arguments();
     match node.op {
-        Op::Scan => read_scan(&mut node, operator),
+        Op::Scan => scans::read(&mut node, operator),
         Op::Filter => node.filters = conditions(operator.detail("Condition").unwrap_or(arguments)),
         Op::Project if name == "Project" => {
             node.projections = list(operator.detail("Arguments").or(operator.detail("Output")).unwrap_or(arguments));
@@ -116,7 +116,7 @@ fn positional(arguments: &str) -> Vec<String> {
             arguments = arguments.replacen(key, "", 1);
         }
     }
-    split_list(unbracketed(&clean(&format!("[{arguments}]")))).into_iter().map(str::to_owned).collect()
+    separated(unbracketed(&clean(&format!("[{arguments}]"))))
 }
 
 /// The bracketed lists among clean `arguments`, and the numbers.
@@ -158,8 +158,10 @@ fn read_aggregate(node: &mut Node, operator: &Operator) {
         let arguments = positional(operator.arguments());
         let (mut lists, _) = lists_and_numbers(&arguments);
         let has_keys = operator.name != "PhotonAgg" || operator.rest.starts_with("(keys=");
-        node.group_keys = lists.next().filter(|_| has_keys).unwrap_or_default();
-        node.aggregates = lists_and_numbers(&arguments).0.nth(usize::from(has_keys)).unwrap_or_default();
+        if has_keys {
+            node.group_keys = lists.next().unwrap_or_default();
+        }
+        node.aggregates = lists.next().unwrap_or_default();
     }
     node.partial = node.aggregates.iter().any(|call| call.starts_with("partial_") || call.starts_with("merge_"));
 }
@@ -181,74 +183,13 @@ fn read_join(node: &mut Node, operator: &Operator) {
             argument.starts_with("Existence") || argument.starts_with('\'') && !argument.starts_with("'Build")
         };
         kind = arguments.iter().find(is_type).cloned().unwrap_or_default();
-        node.filters = arguments.iter().filter(is_condition).flat_map(|condition| conjuncts(condition)).collect();
+        node.filters = all_conjuncts(arguments.iter().filter(is_condition)).collect();
     }
-    node.join_conditions = left.iter().zip(&right).map(|(left, right)| format!("{left} = {right}")).collect();
+    node.join_conditions = equalities(&left, &right);
     node.join_type = Some(match join_type(&kind) {
         _ if kind.starts_with("Existence") => JoinType::Mark,
         JoinType::Inner | JoinType::Cross if left.is_empty() && node.filters.is_empty() => JoinType::Cross,
         JoinType::Cross => JoinType::Inner,
         kind => kind,
     });
-}
-
-/// Reads `parquet db.t[a#1,b#2] Batched: true, Location: …`, of which a formatted plan prints the start.
-fn read_scan(node: &mut Node, operator: &Operator) {
-    let (source, columns) = operator.rest.split_at(operator.rest.find('[').unwrap_or(operator.rest.len()));
-    let (columns, metadata) =
-        columns.split_at(columns.find("] ").or(columns.find("], ")).map_or(columns.len(), |end| end + 1));
-    node.projections = list(operator.detail("Output").unwrap_or(columns));
-    node.access = Some(Access::Scan);
-    let words: Vec<_> = source.split_whitespace().collect();
-    match words[..] {
-        ["OneRowRelation"] => (node.op, node.access) = (Op::Values, None),
-        ["ExistingRDD", ..] => node.label = Some("ExistingRDD".to_owned()),
-        [relation, ..] if relation.starts_with("JDBCRelation(") => {
-            let table = relation.trim_start_matches("JDBCRelation(").strip_suffix(')');
-            table.into_iter().for_each(|table| node.set_table(table));
-        }
-        [.., path] if path.contains('/') => node.table = paths::table_name(path, false).map(str::to_owned),
-        [_, .., table] => node.set_table(table),
-        [table] if !matches!(node.name.as_str(), "Scan" | "PhotonScan" | "PhotonJsonScan") => node.set_table(table),
-        _ => {}
-    }
-    // A formatted plan's LogicalRelation has its columns and its table among its arguments.
-    for argument in operator.detail("Arguments").map(split_list).unwrap_or_default() {
-        match argument.chars().next() {
-            Some('`') => node.set_table(argument),
-            Some('[') => node.projections = list(argument),
-            _ => {}
-        }
-    }
-    for (key, value) in operator.details.iter().copied().chain(keyed(metadata)) {
-        match key {
-            // A Filter above repeats the other lists, which are only hints to the file reader.
-            "PartitionFilters" | "RequiredDataFilters" => node.filters.extend(listed_conditions(value)),
-            "Location" if node.table.is_none() => {
-                let paths = value.split_once('[').map_or("", |(_, paths)| paths);
-                let path = paths.split([',', ']']).next().filter(|path| !path.ends_with("..."));
-                node.table = path.and_then(|path| paths::table_name(path, paths.contains(", "))).map(str::to_owned);
-                node.note(key, value);
-            }
-            "PartitionCount" => node.partitions = value.parse().ok(),
-            "Output" | "Arguments" => {}
-            _ => node.note(key, value),
-        }
-    }
-}
-
-/// The entries of `Batched: true, DataFilters: [a, b..., Format: Parquet`, whose brackets need not close.
-fn keyed(metadata: &str) -> Vec<(&str, &str)> {
-    let (mut entries, mut key, mut start) = (Vec::new(), "", 0);
-    for (colon, _) in metadata.match_indices(": ") {
-        let before = metadata[start..colon].trim_end_matches(|c: char| c.is_ascii_alphabetic());
-        let next_key = &metadata[start + before.len()..colon];
-        if before.ends_with(' ') && next_key.starts_with(|c: char| c.is_ascii_uppercase()) {
-            entries.push((key, before.trim_end_matches([' ', ','])));
-            (key, start) = (next_key, colon + 2);
-        }
-    }
-    entries.push((key, &metadata[start..]));
-    entries.retain(|(key, _)| !key.is_empty());
-    entries
 }

@@ -1,6 +1,7 @@
 //! SQLite's `EXPLAIN QUERY PLAN`, as rows or as the shell's tree, in the wording before 3.36 and since.
 
 mod access;
+mod select;
 mod steps;
 mod tree;
 

@@ -1,12 +1,13 @@
 //! Turns SQLite's lists of steps, which stand in the order of its program, into a tree of operators.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use super::access;
+use super::select::Select;
 use super::steps::Step;
 use crate::limits::MAX_DEPTH;
-use crate::plan::{Access, JoinType, Role};
-use crate::read::{ReadError, loops};
+use crate::plan::{Access, Role};
+use crate::read::ReadError;
 use crate::{Node, Op};
 
 type Identify<'i> = &'i mut dyn FnMut(i64, &str, &mut Node);
@@ -23,29 +24,12 @@ struct Builder<'a, 'i> {
     depth: usize,
 }
 
-/// The parts of one SELECT.
-#[derive(Default)]
-struct Select<'a> {
-    /// Outermost first, each with its printed name.
-    loops: Vec<(&'a str, Node)>,
-    /// What works on the loops' rows, first to last.
-    stages: Vec<Node>,
-    ends_in_stage: bool,
-    /// Computed results, until a loop reads them.
-    definitions: Vec<Option<Node>>,
-    definition_of: HashMap<&'a str, usize>,
-    /// The printed names of the loops that have a Bloom filter.
-    filtered: HashSet<&'a str>,
-    /// Subqueries that stand before every loop.
-    early: Vec<Node>,
-}
-
 impl<'a> Builder<'a, '_> {
     fn select(&mut self, steps: &[Step<'a>]) -> Result<Node, ReadError> {
         let (mut select, outer_depth) = (Select::default(), self.depth);
         for step in steps {
             self.add(step, &mut select)?;
-            self.deepen(outer_depth + select.loops.len() + select.stages.len())?;
+            self.deepen(outer_depth + select.levels())?;
         }
         self.depth = outer_depth;
         Ok(select.finish())
@@ -73,9 +57,7 @@ impl<'a> Builder<'a, '_> {
         } else if let Some((verb @ ("CO-ROUTINE" | "MATERIALIZE"), name)) = detail.split_once(' ') {
             self.defined.insert(name);
             let label = Some(name.to_owned()).filter(|name| !access::is_generated(name));
-            let definition = Node { label, ..self.above(Op::Cte, verb, step)? };
-            select.definition_of.insert(name, select.definitions.len());
-            select.definitions.push(Some(definition));
+            select.add_definition(name, Node { label, ..self.above(Op::Cte, verb, step)? });
         } else if detail == "MULTI-INDEX OR" {
             let (name, node) = self.multi_index_or(step)?;
             select.add_loop(name, node);
@@ -167,58 +149,5 @@ fn set_operator(name: &str) -> Op {
         _ if name.starts_with("INTERSECT") => Op::Intersect,
         _ if name.starts_with("EXCEPT") => Op::Except,
         _ => Op::Union,
-    }
-}
-
-impl<'a> Select<'a> {
-    fn add_loop(&mut self, name: &'a str, mut node: Node) {
-        if node.op == Op::CteScan {
-            let at = self.definition_of.get(node.label.as_deref().unwrap_or(name));
-            node.children.extend(at.and_then(|&at| self.definitions[at].take()));
-        }
-        self.loops.push((name, node));
-        self.ends_in_stage = false;
-    }
-
-    fn add_stage(&mut self, node: Node) {
-        self.stages.push(node);
-        self.ends_in_stage = true;
-    }
-
-    /// A subquery stands right after the loop or stage that calls it.
-    fn add_subquery(&mut self, node: Node) {
-        let caller =
-            if self.ends_in_stage { self.stages.last_mut() } else { self.loops.last_mut().map(|(_, node)| node) };
-        caller.map_or(&mut self.early, |caller| &mut caller.children).push(node);
-    }
-
-    /// The second pass of a RIGHT or FULL join, over the rows of the loop called `name` that found no partner.
-    fn add_unmatched_rows(&mut self, name: &str, pass: Node) {
-        let pass = Node { role: Some(Role::SubPlan), ..pass };
-        let Some((_, node)) = self.loops.iter_mut().rfind(|(printed, _)| *printed == name) else {
-            return self.add_subquery(pass);
-        };
-        node.join_type = Some(if node.join_type.is_some() { JoinType::Full } else { JoinType::Right });
-        node.children.push(pass);
-    }
-
-    fn finish(self) -> Node {
-        let loops = self.loops.into_iter().map(|(name, mut node)| {
-            if !self.filtered.contains(name) {
-                return node;
-            }
-            let join_type = node.join_type.take();
-            Node { join_type, children: vec![node], ..Node::new(Op::Hash, "BLOOM FILTER") }
-        });
-        // An INSERT of one row has no loop, and neither has a DELETE of every row.
-        let rows = loops::nest(loops).unwrap_or_else(|| Node::new(Op::Values, "NO LOOP"));
-        let mut top = self.stages.into_iter().fold(rows, |input, mut stage| {
-            stage.children.insert(0, input);
-            stage
-        });
-        top.children
-            .extend(self.definitions.into_iter().flatten().map(|cte| Node { role: Some(Role::InitPlan), ..cte }));
-        top.children.extend(self.early);
-        top
     }
 }

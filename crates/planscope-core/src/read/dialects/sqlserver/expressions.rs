@@ -1,15 +1,13 @@
-//! Rewrites Transact-SQL's bracketed, fully qualified names as plain ones.
+//! The expressions and columns in a showplan's elements, as plain SQL.
 
 use std::collections::HashMap;
 
-use roxmltree::Node as Element;
-
-use super::{child, flag, is, nearest};
-use crate::expr::{Kind, Token, conjuncts, unquote, unwrap_parens};
+use super::names::{bare, dotted_length, lasting_name, quoted, table_name, with_double_quotes};
+use super::{flag, nearest};
+use crate::expr::{unquote, unwrap_parens};
 use crate::read::fill::rewrite;
-
-/// The optimizer numbers the values that it makes from 1000, as in `Expr1004`.
-const SERIAL_DIGITS: usize = 4;
+use crate::read::lists::all_conjuncts;
+use crate::read::xml::{Element, child, is};
 
 pub struct Expressions<'a> {
     /// The literals that the engine replaced with `@1`, `@2` and so on before it planned.
@@ -36,8 +34,7 @@ impl<'a> Expressions<'a> {
 
     /// The conditions beneath `element`, without the bitmap filters that a hash join passes down as it runs.
     pub fn conditions(&self, element: Element) -> Vec<String> {
-        let terms = self.scalars(element).into_iter().flat_map(|scalar| conjuncts(&scalar));
-        terms.filter(|term| !term.starts_with("PROBE(")).collect()
+        all_conjuncts(self.scalars(element)).filter(|term| !term.starts_with("PROBE(")).collect()
     }
 
     /// The conditions of a seek, each a column, a comparison and a value.
@@ -98,67 +95,6 @@ fn column(reference: Element) -> String {
         Some(table) => format!("{}.{}", bare(&quoted(&table_name(table))), bare(&quoted(name))),
         None => lasting_name(name),
     }
-}
-
-/// A table's name, without the padding and number that make a temporary table's unique.
-pub fn table_name(bracketed: &str) -> String {
-    let name = unquote(bracketed);
-    name.split_once("_____").filter(|_| name.starts_with('#')).map_or(&*name, |(stem, _)| stem).to_owned()
-}
-
-fn lasting_name(name: &str) -> String {
-    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
-    let is_generated = name.len() - stem.len() >= SERIAL_DIGITS && !name.starts_with('@');
-    bare(&quoted(if is_generated { stem } else { name })).to_owned()
-}
-
-fn quoted(name: &str) -> String {
-    format!("\"{}\"", name.replace('"', "\"\""))
-}
-
-/// A name without its double quotes, if it can do without.
-pub fn bare(quoted: &str) -> &str {
-    let name = quoted.trim_matches('"');
-    let is_word = name.starts_with(|c: char| !c.is_ascii_digit())
-        && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '@'));
-    if is_word { name } else { quoted }
-}
-
-/// How many tokens make up the dotted run of quoted names that `tokens` begins with.
-pub fn dotted_length(tokens: &[Token]) -> usize {
-    let is_name = |token: &Token| token.kind == Kind::QuotedName;
-    match tokens {
-        [first, rest @ ..] if is_name(first) => {
-            1 + 2 * rest.chunks_exact(2).take_while(|pair| pair[0].text == "." && is_name(&pair[1])).count()
-        }
-        _ => 0,
-    }
-}
-
-/// `text` as the lexer reads it: `"name"` for `[name]`, and `'value'` for `N'value'`.
-pub fn with_double_quotes(text: &str) -> String {
-    let mut written = String::with_capacity(text.len());
-    let mut characters = text.chars().peekable();
-    let (mut in_value, mut in_name) = (false, false);
-    while let Some(character) = characters.next() {
-        match character {
-            '\'' if !in_name => {
-                in_value = !in_value;
-                if in_value && written.strip_suffix('N').is_some_and(|rest| !rest.ends_with(char::is_alphanumeric)) {
-                    written.pop();
-                }
-                written.push('\'');
-            }
-            ']' if in_name && characters.next_if_eq(&']').is_some() => written.push(']'),
-            '"' if in_name => written.push_str("\"\""),
-            '[' | ']' if !in_value && in_name == (character == ']') => {
-                in_name = !in_name;
-                written.push('"');
-            }
-            other => written.push(other),
-        }
-    }
-    written
 }
 
 #[cfg(test)]

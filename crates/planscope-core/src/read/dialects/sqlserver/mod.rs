@@ -1,12 +1,12 @@
 //! The XML showplan of SQL Server, Azure SQL and Fabric. One document is one batch, and reads as one plan.
 
-pub(super) mod expressions;
+mod expressions;
+pub(super) mod names;
 mod operators;
-
-use roxmltree::Node as Element;
 
 use super::Dialect;
 use crate::limits::MAX_DEPTH;
+use crate::read::xml::{Element, child, is, number};
 use crate::read::{ReadError, Source, fill};
 use crate::{Node, Op, Plan};
 
@@ -53,18 +53,6 @@ fn read(batch: Element) -> Result<Vec<Plan>, ReadError> {
     plan.sql = Some(texts.join("\n")).filter(|sql| !sql.is_empty());
     plan.properties.extend(batch.attribute("Build").map(|build| ("version".to_owned(), build.to_owned())));
     Ok(vec![plan])
-}
-
-pub(super) fn is(element: &Element, name: &str) -> bool {
-    element.tag_name().name() == name
-}
-
-pub(super) fn child<'a, 'x>(element: Element<'a, 'x>, name: &str) -> Option<Element<'a, 'x>> {
-    element.children().find(|child| is(child, name))
-}
-
-pub(super) fn number(element: Element, attribute: &str) -> Option<f64> {
-    element.attribute(attribute)?.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 /// The schema's booleans are written as words or as digits.

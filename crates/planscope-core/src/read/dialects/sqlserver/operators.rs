@@ -1,13 +1,13 @@
 //! Turns a `RelOp` element into a node.
 
-use roxmltree::Node as Element;
-
-use super::expressions::{Expressions, columns, sort_keys, table_name};
-use super::{child, flag, is, nearest, number};
+use super::expressions::{Expressions, columns, sort_keys};
+use super::names::{index_name, table_name};
+use super::{flag, nearest};
 use crate::expr::unquote;
 use crate::plan::{Access, Actual, Estimate, JoinMethod, Role};
 use crate::read::ReadError;
 use crate::read::fill::{inclusive_time, join_type};
+use crate::read::xml::{Element, child, is, number};
 use crate::{Node, Op};
 
 const PAGE_BYTES: f64 = 8192.0;
@@ -149,14 +149,6 @@ fn read_object(node: &mut Node, object: Element) {
         node.table = object.attribute("Table").map(table_name);
         (node.schema, node.alias, node.index) = (name("Schema"), name("Alias"), name("Index").map(index_name));
     }
-}
-
-/// An unnamed key gets a name that ends in random digits, such as `PK__Orders__3214EC07A1B2C3D4`.
-fn index_name(name: String) -> String {
-    let is_random = |(stem, end): &(&str, &str)| {
-        (stem.starts_with("PK__") || stem.starts_with("UQ__")) && end.bytes().all(|byte| byte.is_ascii_hexdigit())
-    };
-    name.rsplit_once("__").filter(is_random).map_or(&*name, |(stem, _)| stem).to_owned()
 }
 
 fn read_join(node: &mut Node, element: Element, logical: &str) {

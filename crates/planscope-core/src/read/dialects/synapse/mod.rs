@@ -5,12 +5,10 @@ mod sql;
 
 use std::collections::HashSet;
 
-use roxmltree::Node as Element;
-
 use super::Dialect;
-use super::sqlserver::expressions::with_double_quotes;
-use super::sqlserver::{child, is, number};
+use super::sqlserver::names::with_double_quotes;
 use crate::expr::unquote;
+use crate::read::xml::{Element, child, is, number};
 use crate::read::{ReadError, Source, fragments};
 use crate::{Node, Op, Plan};
 use sql::Sql;

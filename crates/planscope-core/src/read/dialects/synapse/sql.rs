@@ -6,8 +6,9 @@ use std::ops::Range;
 use crate::expr::{Kind, Token, conjuncts, lex, split_list};
 use crate::limits::MAX_DEPTH;
 use crate::plan::Role;
-use crate::read::dialects::sqlserver::expressions::{bare, dotted_length};
+use crate::read::dialects::sqlserver::names::{bare, dotted_length};
 use crate::read::fill::{join_type, list, rewrite};
+use crate::read::lists::without_alias;
 use crate::read::{ReadError, fragments};
 use crate::{Node, Op};
 
@@ -82,13 +83,8 @@ impl<'a> Sql<'a> {
         let top = self.inside(selected.start + 1).filter(|_| self.is(selected.start, &["TOP"]));
         selected.start = top.as_ref().map_or(selected.start, |count| (count.end + 1).min(selected.end));
         let columns = self.expression(selected, &mut node.children, depth)?;
-        let values = split_list(&columns)
-            .into_iter()
-            .map(|column| column.rsplit_once(" AS ").map_or(column, |(value, _)| value));
-        let (aggregates, computed): (Vec<_>, Vec<_>) = values
-            .filter(|value| lex(value).nth(1).is_some())
-            .map(str::to_owned)
-            .partition(|value| is_aggregate(value));
+        let values = split_list(&columns).into_iter().map(without_alias).filter(|value| lex(value).nth(1).is_some());
+        let (aggregates, computed): (Vec<_>, Vec<_>) = values.partition(|value| is_aggregate(value));
         let keys = clause("GROUP", 2).map(|keys| self.expression(keys, &mut node.children, depth)).transpose()?;
         if keys.is_some() || !aggregates.is_empty() {
             let is_window = keys.is_none() && aggregates.iter().any(|call| call.contains(" OVER"));

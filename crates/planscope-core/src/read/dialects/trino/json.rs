@@ -2,7 +2,8 @@
 //! Presto and early Trino give the text format's `identifier`.
 
 use super::assemble;
-use super::operators::{Arguments, Operator, split_head};
+use super::head::{Arguments, split_head};
+use super::operators::Operator;
 use crate::plan::Actual;
 use crate::read::json::{self, Value};
 use crate::read::{ReadError, numbers};

@@ -1,5 +1,7 @@
 //! Trino and Presto, and Starburst and Athena, which derive from them.
 
+mod handles;
+mod head;
 mod json;
 mod operators;
 mod symbols;
@@ -29,12 +31,8 @@ fn assemble(engine: &str, fragments: Vec<(String, Node)>) -> Result<Option<Plan>
     if !fragments.is_empty() && !fragments.iter().any(|(id, _)| id == "0" || id == "1") {
         return Err(ReadError::Truncated("its first fragment is missing".into()));
     }
-    let mut roots = fragments::join(fragments)?;
-    let Some(mut root) = roots.pop() else { return Ok(None) };
+    let Some(mut root) = fragments::join_as_one(fragments)? else { return Ok(None) };
     whole::require_inputs(&root)?;
-    if !roots.is_empty() {
-        return Err(ReadError::Truncated("no operator reads one of its fragments".into()));
-    }
     symbols::resolve(&mut root);
     let in_glue = |node: &Node| node.properties.get("catalog").is_some_and(|catalog| catalog == "awsdatacatalog");
     let platform = if root.walk().any(in_glue) { "athena" } else { engine };

@@ -1,9 +1,12 @@
 //! What each operator is, and what its arguments and detail lines say.
 
+use super::handles::read_handle;
+use super::head::Arguments;
 use super::symbols;
 use crate::expr::{conjuncts, enclosed, split_list};
-use crate::plan::{Access, Actual, JoinMethod, JoinType};
+use crate::plan::{Actual, JoinMethod, JoinType};
 use crate::read::fill::{join_type, list, unbracketed};
+use crate::read::lists::bracketed_after;
 use crate::read::{fragments, numbers};
 use crate::{Node, Op};
 
@@ -51,67 +54,6 @@ fn op(name: &str) -> Op {
         _ if name.ends_with("Exchange") => Op::Exchange,
         _ => Op::Other,
     }
-}
-
-/// Trino names every argument. Presto and early Trino leave most to their position.
-#[derive(Default)]
-pub struct Arguments<'a> {
-    pub named: Vec<(&'a str, &'a str)>,
-    pub positional: Vec<&'a str>,
-    /// The `PARTIAL` of `Aggregate(PARTIAL)`.
-    pub step: &'a str,
-}
-
-/// The name and arguments in a line such as `Aggregate(FINAL)[a, b][$hashvalue] => [a:bigint]`.
-pub fn split_head(head: &str) -> (&str, Arguments<'_>) {
-    let (name, mut rest) = head.split_at(head.find(['[', '(', '=']).unwrap_or(head.len()));
-    let mut arguments = Arguments::default();
-    while rest.starts_with(['[', '('])
-        && let Some((group, after)) = enclosed(rest)
-    {
-        if rest.starts_with('(') {
-            arguments.step = if arguments.step.is_empty() { group } else { arguments.step };
-        } else if !group.starts_with("PlanNodeId ") && !group.starts_with("$hashvalue") {
-            let items = split_list(group);
-            let all_named = items.first().is_some_and(|item| named(item).is_some_and(|(key, _)| is_key(key)));
-            let pairs = items.iter().filter_map(|item| named(item));
-            arguments.named.extend(pairs.filter(|(key, _)| all_named || is_key(key)));
-            if !all_named {
-                arguments.positional.push(group);
-            }
-        }
-        rest = after;
-    }
-    (name.trim(), arguments)
-}
-
-fn named(item: &str) -> Option<(&str, &str)> {
-    let (key, rest) = item.split_at(item.find(|c: char| !c.is_ascii_alphabetic())?);
-    Some((key, rest.strip_prefix(" = ")?))
-}
-
-/// Tells an argument's name from a column in a condition, which is always in lower case.
-fn is_key(word: &str) -> bool {
-    const PLAIN: [&str; 17] = [
-        "table",
-        "type",
-        "keys",
-        "hash",
-        "criteria",
-        "filter",
-        "distribution",
-        "count",
-        "limit",
-        "partitioning",
-        "grouped",
-        "target",
-        "symbols",
-        "distinct",
-        "replicate",
-        "unnest",
-        "name",
-    ];
-    word.contains(|c: char| c.is_ascii_uppercase()) || PLAIN.contains(&word)
 }
 
 pub struct Operator<'a> {
@@ -167,9 +109,8 @@ fn read_positional(node: &mut Node, text: &str) {
             None => "orderBy",
         },
         (Op::Window, _) => {
-            let clause = |words| Some(list(enclosed(text.split_once(words)?.1)?.0));
-            node.group_keys = clause("partition by ").unwrap_or_default();
-            node.sort_keys = clause("order by ").unwrap_or_default();
+            node.group_keys = list(bracketed_after("partition by ", text));
+            node.sort_keys = list(bracketed_after("order by ", text));
             node.limit = text.rsplit_once(") limit ").map(|(_, limit)| limit.to_owned());
             return;
         }
@@ -219,41 +160,6 @@ fn finish_join(node: &mut Node) {
         () if node.join_conditions.is_empty() || node.name.contains("Index") => JoinMethod::NestedLoop,
         () => JoinMethod::Hash,
     });
-}
-
-/// Each connector prints its table in its own way: `hive:sales:orders`, `iceberg:sales.orders$data@81`,
-/// `pg:sales.orders sales.orders columns=[…]`, `…{schemaName=sales, tableName=orders}` or `connectorHandle='orders:sf1'`.
-fn read_handle(node: &mut Node, handle: &str) {
-    let field = |keys: &[&str]| {
-        let value = keys.iter().find_map(|key| handle.split_once(key))?.1;
-        value.trim_start_matches('\'').split([',', '}', '\'', ']', ' ']).next()
-    };
-    let catalog = field(&["connectorId="]).or_else(|| handle.split(':').next());
-    let path = match field(&["tableName=", "schemaTableName=", "connectorHandle="]) {
-        Some(path) => path,
-        None => handle.split_once(':').map_or(handle, |(_, path)| path),
-    };
-    node.note("catalog", catalog.unwrap_or_default());
-    node.access =
-        (node.op == Op::Scan).then_some(if node.name == "IndexSource" { Access::Search } else { Access::Scan });
-
-    let path = path.split([' ', '@']).next().unwrap_or(path).trim_end_matches("$data");
-    if path.contains(['{', '[']) {
-        return node.note("table", handle);
-    }
-    // The TPC connectors put a scale factor after the table.
-    let is_scale = |part: &&str| part.strip_prefix("sf").is_some_and(|scale| scale.parse::<f64>().is_ok());
-    let mut parts: Vec<_> = path.split(':').collect();
-    if parts.len() > 1 && parts.last().is_some_and(is_scale) {
-        parts.pop();
-    }
-    let mut names = parts.iter().flat_map(|part| if is_scale(part) { vec![*part] } else { part.split('.').collect() });
-    node.table = names.next_back().map(str::to_owned);
-    node.schema = field(&["schemaName="]).or(names.next_back()).map(str::to_owned);
-    // A database behind a connector applies these itself.
-    for (marker, key) in [(" constraint on ", "pushed constraint"), (" limit=", "pushed limit")] {
-        node.note(key, handle.split_once(marker).map_or("", |(_, rest)| rest));
-    }
 }
 
 fn read_detail(node: &mut Node, detail: &str) {

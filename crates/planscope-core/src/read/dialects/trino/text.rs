@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 
 use super::assemble;
-use super::operators::{Operator, split_head};
+use super::head::split_head;
+use super::operators::Operator;
 use crate::expr::{Kind, lex};
-use crate::read::indented::{Branch, Indented, margin};
+use crate::read::indented::{BRANCHES, Branch, Indented, margin};
 use crate::read::{ReadError, numbers};
 use crate::{Node, Plan};
 
@@ -23,7 +24,7 @@ pub fn read(text: &str) -> Result<Vec<Plan>, ReadError> {
     let mut draft = Draft::default();
     let lines = unwrapped(text)?;
     for line in &lines {
-        let (indent, rest) = margin(line, "│├└─");
+        let (indent, rest) = margin(line, BRANCHES);
         let fragment = rest.strip_prefix("Fragment ").and_then(|rest| rest.split(' ').next());
         let version = rest.strip_prefix("Trino version: ");
         let starts_over = version.is_some() || fragment.is_some_and(|id| draft.first_id() == Some(id));

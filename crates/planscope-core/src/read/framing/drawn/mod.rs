@@ -1,15 +1,17 @@
 //! Results drawn as tables: inside a border, or beneath a ruled heading.
 
+mod columns;
+mod terminal;
+
+pub use terminal::unwrap_terminal;
+
 use super::{Document, before, cells, is_plan_column, split_line};
 use crate::read::ReadError;
-use crate::read::table::Table;
+use columns::Columns;
 
 const DASHES: [char; 5] = ['-', '=', '─', '═', '━'];
 const BARS: [char; 4] = ['|', '│', '║', '┃'];
 const JUNCTIONS: &str = "+|┌┬┐├┼┤└┴┘╔╦╗╠╬╣╚╩╝╒╤╕╞╪╡╘╧╛╓╥╖╟╫╢╙╨╜┏┳┓┡╇┩╭╮╰╯";
-
-/// Terminals are at least this wide, and the rules that people draw in notes mostly are not.
-const NARROWEST_TERMINAL: usize = 40;
 
 fn is_rule(line: &str) -> bool {
     let line = line.trim_ascii();
@@ -17,29 +19,6 @@ fn is_rule(line: &str) -> bool {
     let drawn = line.bytes().all(|byte| byte == b'-')
         || line.chars().all(|c| DASHES.contains(&c) || c == ' ' || c == ':' || JUNCTIONS.contains(c));
     drawn && line.chars().filter(|c| DASHES.contains(c)).nth(2).is_some()
-}
-
-/// Rejoins lines that a terminal broke at its width, which shows in a heading's rule running over several lines.
-pub fn unwrap_terminal(text: &str) -> Option<String> {
-    let is_dashes = |line: &str| !line.is_empty() && line.chars().all(|c| c == '-' || c == '─');
-    let start =
-        ["\n--------", "\n────────"].iter().find_map(|rule| memchr::memmem::find(text.as_bytes(), rule.as_bytes()))?;
-    let (first, rest) = split_line(&text[start + 1..]);
-    let width = Some(split_line(rest).0)
-        .filter(|second| is_dashes(second) && is_dashes(first))
-        .map(|_| first.chars().count())?;
-    if width < NARROWEST_TERMINAL || text.lines().any(|line| line.trim_ascii_end().chars().count() > width) {
-        return None;
-    }
-    let mut joined = String::with_capacity(text.len());
-    let mut lines = text.lines().peekable();
-    while let Some(line) = lines.next() {
-        // A line that just fills the terminal is followed by the next one's indentation.
-        let ends = |next: &&str| next.starts_with("   ") && !line.ends_with(' ') || is_dashes(line) != is_dashes(next);
-        let broken = line.chars().count() == width && !lines.peek().is_none_or(ends);
-        joined.extend([line, if broken { "" } else { "\n" }]);
-    }
-    Some(joined)
 }
 
 /// The table with a border all round that `text` begins with, and what follows it.
@@ -173,82 +152,4 @@ fn column<'a>(name: &str, drawn: &str, text: String, width: usize) -> Result<Doc
         cells::refuse_unmarked_wraps(&text, width)?;
     }
     Ok(Document::text(text))
-}
-
-/// Where a rule divides its table, in characters.
-struct Columns {
-    dividers: Vec<usize>,
-    /// There is a border on the left and the right.
-    outer: bool,
-    /// Columns are divided by bars, and not only by spaces.
-    barred: bool,
-}
-
-impl Columns {
-    fn new(rule: &str) -> Self {
-        let is_dash = |c: char| DASHES.contains(&c) || c == ':';
-        let barred = rule.trim_ascii().contains(|c| !is_dash(c) && c != ' ');
-        let (mut dividers, mut previous, mut seen_dash) = (Vec::new(), ' ', false);
-        for (at, c) in rule.chars().enumerate() {
-            if seen_dash && if barred { !is_dash(c) && c != ' ' } else { is_dash(c) && previous == ' ' } {
-                dividers.push(at - usize::from(!barred));
-            }
-            seen_dash |= is_dash(c);
-            previous = c;
-        }
-        let outer = !rule.trim_ascii_start().starts_with(is_dash);
-        if outer {
-            dividers.pop();
-        }
-        Self { dividers, outer, barred }
-    }
-
-    /// One cell for each column. A bar divides cells only where the rule says so, unless the line is out of step with it.
-    fn split<'a>(&self, line: &'a str) -> Vec<&'a str> {
-        let mut characters = line.char_indices().enumerate();
-        let at_dividers = self.dividers.iter().map_while(|&divider| characters.find(|(at, _)| *at == divider));
-        let mut cuts: Vec<(usize, char)> = at_dividers.map(|(_, cut)| cut).collect();
-        let start = if self.outer { line.len() - line.trim_ascii_start().trim_start_matches(BARS).len() } else { 0 };
-        let in_step = cuts.len() == self.dividers.len() && cuts.iter().all(|(at, c)| *at >= start && BARS.contains(c));
-        if self.barred && !in_step {
-            cuts = line
-                .char_indices()
-                .filter(|(at, c)| *at >= start && BARS.contains(c))
-                .take(self.dividers.len())
-                .collect();
-        }
-        let mut from = start;
-        let mut cells: Vec<&str> = Vec::with_capacity(self.dividers.len() + 1);
-        for (at, divider) in cuts {
-            cells.push(line.get(from..at).unwrap_or_default());
-            from = at + divider.len_utf8();
-        }
-        let last = line[from..].trim_ascii_end();
-        cells.push(last.strip_suffix(BARS).filter(|_| self.outer).unwrap_or(last));
-        cells.resize(self.dividers.len() + 1, "");
-        cells
-    }
-
-    fn table<'a>(&self, names: &str, lines: impl Iterator<Item = &'a str>) -> Table {
-        let header = self.split(names).into_iter().map(|name| name.trim_ascii().to_owned()).collect();
-        let mut rows: Vec<Vec<String>> = Vec::new();
-        for line in lines.filter(|line| !line.trim_ascii().is_empty()) {
-            let unpadded =
-                |cell: &'a str| cell.strip_prefix(' ').filter(|_| self.barred).unwrap_or(cell).trim_ascii_end();
-            let cells = self.split(line).into_iter().map(unpadded);
-            let continues = cells.clone().next() == Some("");
-            match rows.last_mut().filter(|_| continues) {
-                Some(row) => {
-                    for (cell, more) in row.iter_mut().zip(cells).filter(|(_, more)| !more.is_empty()) {
-                        cell.truncate(
-                            cell.strip_suffix(cells::NEW_LINE).map_or(cell.len(), |cell| cell.trim_ascii_end().len()),
-                        );
-                        cell.extend(["\n", more]);
-                    }
-                }
-                None => rows.push(cells.map(str::to_owned).collect()),
-            }
-        }
-        Table { header, rows }
-    }
 }

@@ -1,14 +1,11 @@
-//! The text layouts, and JSON.
+//! The text layouts: indented, or drawn with lines.
 
 use std::borrow::Cow;
 
 use super::{Step, steps};
 use crate::Op;
 use crate::read::ReadError;
-use crate::read::indented::{Indented, margin};
-use crate::read::json::{self, Value};
-
-const GLYPHS: &str = "│├└─";
+use crate::read::indented::{BRANCHES, Indented, margin};
 
 /// The lines above a plan's first step.
 type Summary<'a> = Vec<(&'a str, &'a str)>;
@@ -30,12 +27,12 @@ pub fn unframed(text: &str) -> Cow<'_, str> {
     text.into()
 }
 
-pub fn is_text(text: &str) -> bool {
+pub fn recognises(text: &str) -> bool {
     let is_ours = |(name, description): (&str, &str)| {
         name.starts_with("ReadFrom") || name == "Expression" && !description.is_empty() || name == "Aggregating"
     };
     (text.contains("ReadFrom") || text.contains("Expression (") || text.contains("Aggregating"))
-        && unframed(text).lines().filter_map(|line| heading(margin(line, GLYPHS).1)).any(is_ours)
+        && unframed(text).lines().filter_map(|line| heading(margin(line, BRANCHES).1)).any(is_ours)
 }
 
 /// The name and the description in `Sorting (Sorting for ORDER BY)`.
@@ -45,7 +42,7 @@ fn heading(text: &str) -> Option<(&str, &str)> {
     is_name.then(|| (name, description.strip_suffix(')').unwrap_or(description)))
 }
 
-pub fn text(text: &str) -> Result<Vec<(Summary<'_>, Step)>, ReadError> {
+pub fn read(text: &str) -> Result<Vec<(Summary<'_>, Step)>, ReadError> {
     let is_drawn = text.contains("└──") || text.contains("├──");
     let (mut tree, mut summaries, mut summary) = (Indented::<Step>::default(), Vec::new(), Summary::new());
     // Steps drawn with `├`, whose later sibling has not come yet.
@@ -53,7 +50,7 @@ pub fn text(text: &str) -> Result<Vec<(Summary<'_>, Step)>, ReadError> {
     let (mut in_summary, mut in_indexes) = (true, false);
     let mut root_indent = None;
     for line in text.lines() {
-        let (indent, content) = margin(line, GLYPHS);
+        let (indent, content) = margin(line, BRANCHES);
         let is_branch = line.trim_start_matches([' ', '│']).starts_with(['├', '└']);
         let is_root = indent <= root_indent.unwrap_or(indent);
         let is_step = |&(name, _): &(&str, &str)| match () {
@@ -104,61 +101,5 @@ fn add_detail(step: &mut Step, line: &str, in_indexes: bool) {
             }
             (None, _) => {}
         },
-    }
-}
-
-/// PostgreSQL's JSON has the same outline, but always says whether a node is parallel.
-pub fn is_json(value: &Value) -> bool {
-    let Some(mut node) = json::items(value).first().map(|first| first.get("Plan")) else { return false };
-    while let Some(child) = json::items(node.get("Plans")).first().filter(|_| node.get("Node Id").is_null()) {
-        node = child;
-    }
-    node.get("Node Id").is_string() || node.get("Node Type").as_str().is_some_and(|name| name.starts_with("ReadFrom"))
-}
-
-pub fn json<'v>(value: &'v Value<'v>) -> impl Iterator<Item = Step> {
-    json::items(value).iter().map(|item| item.get("Plan")).filter(|plan| plan.is_object()).map(json_step)
-}
-
-fn json_step(value: &Value) -> Step {
-    let string = |key| value.get(key).as_str().unwrap_or_default().to_owned();
-    let mut details = Vec::new();
-    json_details(value, &mut details);
-    let children = json::items(value.get("Plans")).iter().map(json_step).collect();
-    Step { name: string("Node Type"), description: string("Description"), details, children }
-}
-
-fn json_details(value: &Value, details: &mut Vec<(String, String)>) {
-    let joined = |list, item: fn(&Value) -> String| json::items(list).iter().map(item).collect::<Vec<_>>().join(", ");
-    let sort_key = |key: &Value| {
-        json::text(key.get("Column")) + if key.get("Ascending").as_bool() == Some(false) { " DESC" } else { " ASC" }
-    };
-    for (key, field) in value.iter_object().into_iter().flatten() {
-        let text = match key {
-            "Node Type" | "Node Id" | "Description" | "Plans" | "Header" => continue,
-            "Prewhere info" | "Prewhere filter" | "Row level filter" => {
-                json_details(field, details);
-                continue;
-            }
-            "Indexes" => {
-                for index in json::items(field) {
-                    let entries = [
-                        ("index", "Type"),
-                        ("name", "Name"),
-                        ("condition", "Condition"),
-                        ("parts", "Selected Parts"),
-                        ("granules", "Selected Granules"),
-                    ];
-                    let printed = entries.into_iter().filter(|(_, key)| !index.get(*key).is_null());
-                    details.extend(printed.map(|(ours, key)| (ours.to_owned(), json::text(index.get(key)))));
-                }
-                continue;
-            }
-            "Aggregates" => joined(field, |aggregate| json::text(aggregate.get("Name"))),
-            _ if key.ends_with("Sort Description") => joined(field, sort_key),
-            _ if field.is_object() => continue,
-            _ => json::text(field),
-        };
-        details.push((key.to_ascii_lowercase(), text));
     }
 }

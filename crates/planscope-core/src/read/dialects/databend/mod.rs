@@ -1,13 +1,17 @@
 //! Databend draws operators and their properties as branches of one tree. Only operators begin with a capital.
 
+mod expressions;
+
 use super::Dialect;
-use crate::expr::{Kind, Token, conjuncts, enclosed, split_list};
+use crate::expr::split_list;
 use crate::plan::{Actual, JoinMethod, Role};
-use crate::read::fill::{join_type, rewrite, unbracketed, without_serial};
-use crate::read::indented::{Line, margin, outline};
+use crate::read::fill::{join_type, unbracketed};
+use crate::read::indented::{BRANCHES, Line, margin, outline};
+use crate::read::lists::equalities;
 use crate::read::whole::{require_inputs, require_tables};
 use crate::read::{ReadError, Source, fragments, numbers};
 use crate::{Node, Op, Plan};
+use expressions::{conditions, double_apostrophes, items};
 
 pub const DIALECT: Dialect = Dialect {
     names: &["databend"],
@@ -20,8 +24,6 @@ pub const DIALECT: Dialect = Dialect {
 
 /// A few operators without properties may stand above the first that has one.
 const OPENING_LINES: usize = 6;
-
-const GLYPHS: &str = "│├└─";
 
 fn op(name: &str) -> Op {
     match name {
@@ -66,7 +68,7 @@ fn recognises(text: &str) -> bool {
         return false;
     };
     let is_branch = |line: &str| {
-        let (rest, is_drawn) = (margin(line, GLYPHS).1, line.contains("── "));
+        let (rest, is_drawn) = (margin(line, BRANCHES).1, line.contains("── "));
         is_drawn && (rest.starts_with(char::is_lowercase) && rest.contains(": ") || rest == "Build")
     };
     // Older versions print a single word for these two.
@@ -80,7 +82,7 @@ fn read(text: &str) -> Result<Vec<Plan>, ReadError> {
         return Err(ReadError::Truncated("its last branch is still open".into()));
     }
     let mut trees: Vec<Node> = Vec::new();
-    for line in outline(text.lines(), GLYPHS)?
+    for line in outline(text.lines(), BRANCHES)?
         .iter()
         .filter(|line| !line.children.is_empty() || op(name(line.text)) != Op::Other)
     {
@@ -138,7 +140,7 @@ fn node(line: &Line) -> Node {
     let property = |wanted| properties.iter().find(|(key, _)| *key == wanted).map(|(_, value)| *value);
     if node.op == Op::Join {
         let [probe, build] = ["probe keys", "build keys"].map(|side| items(property(side).unwrap_or_default()));
-        node.join_conditions.extend(probe.iter().zip(&build).map(|(probe, build)| format!("{probe} = {build}")));
+        node.join_conditions.extend(equalities(&probe, &build));
         // Their order changes from one EXPLAIN to the next.
         node.join_conditions.sort_unstable();
         node.join_method = match name {
@@ -201,56 +203,4 @@ fn read_property(node: &mut Node, key: &str, value: &str) {
         "build keys" | "probe keys" | "cpu time" | "output rows" | "scan id" => {}
         _ => node.note(key, value),
     }
-}
-
-/// A quote inside a value is not escaped. One between two letters cannot be a value's end.
-fn double_apostrophes(text: &str) -> String {
-    let mut written = String::with_capacity(text.len());
-    for part in text.split_inclusive('\'') {
-        let follows_apostrophe = written.strip_suffix('\'').is_some_and(|rest| rest.ends_with(char::is_alphanumeric));
-        if follows_apostrophe && part.starts_with(char::is_alphanumeric) {
-            written.push('\'');
-        }
-        written.push_str(part);
-    }
-    written
-}
-
-/// The conditions in a list, out of the `is_true` and `and_filters` that wrap them.
-fn conditions(list: &str) -> Vec<String> {
-    /// Each level is read again, so very many would take long. What lies deeper stays one condition.
-    const MAX_WRAPPERS: usize = 64;
-    fn unwrap(term: &str, depth: usize, found: &mut Vec<String>) {
-        let is_wrapped = depth < MAX_WRAPPERS && (term.starts_with("is_true(") || term.starts_with("and_filters("));
-        match is_wrapped.then(|| enclosed(term)).flatten() {
-            Some((terms, "")) => split_list(terms).into_iter().for_each(|term| unwrap(term, depth + 1, found)),
-            _ => found.extend(conjuncts(term)),
-        }
-    }
-    let mut found = Vec::new();
-    items(list).iter().for_each(|item| unwrap(item, 0, &mut found));
-    found
-}
-
-/// The items of a list, without the numbers of their columns.
-fn items(list: &str) -> Vec<String> {
-    let is_id = |tokens: &[Token]| matches!(tokens, [open, hash, _, close, ..] if (open.text, hash.text, close.text) == ("(", "#", ")"));
-    let plain = rewrite(unbracketed(list), |tokens, written| match tokens {
-        _ if is_id(tokens) => {
-            written.truncate(written.trim_end().len());
-            4
-        }
-        [word, rest @ ..] if word.is_word("AS") && is_id(rest) => 5,
-        // A column without a name goes by its number.
-        [number, rest @ ..] if is_id(rest) && rest[2].text == number.text => {
-            written.push_str("marker");
-            5
-        }
-        [word, ..] if word.kind == Kind::Word && word.text.contains("subquery_") => {
-            written.push_str(without_serial(word.text));
-            1
-        }
-        _ => 0,
-    });
-    split_list(&plain).into_iter().map(str::to_owned).collect()
 }

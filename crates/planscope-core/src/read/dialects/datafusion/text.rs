@@ -1,14 +1,12 @@
-//! The `indent`, `tree` and `pgjson` formats.
+//! The `indent` and `tree` formats.
 
 use super::Operator;
-use crate::expr::{split_list, unwrap_parens};
 use crate::read::ReadError;
 use crate::read::boxes::{self, Drawn};
 use crate::read::indented::{Indented, margin};
-use crate::read::json::{self, Value};
 
 /// The plan in a section's lines.
-pub fn text(lines: &[&str]) -> Result<Operator, ReadError> {
+pub fn read(lines: &[&str]) -> Result<Operator, ReadError> {
     let root = if lines.iter().any(|line| line.trim_start().starts_with("┌─")) {
         boxes::trees(&lines.join("\n"), |_| 1)?.first().map(drawn)
     } else {
@@ -24,7 +22,7 @@ pub fn text(lines: &[&str]) -> Result<Operator, ReadError> {
 }
 
 /// Reads `Name: arguments, metrics=[…], statistics=[…], schema=[…]`, of which all but the name may be absent.
-fn operator(mut line: &str) -> Operator {
+pub fn operator(mut line: &str) -> Operator {
     let mut take = |start| {
         let (before, list) = line.strip_suffix(']')?.rsplit_once(start)?;
         line = before;
@@ -70,71 +68,4 @@ fn drawn(drawn_box: &Drawn) -> Operator {
     };
     let children = drawn_box.children.iter().map(drawn).collect();
     Operator { name: name.to_owned(), arguments, metrics: Vec::new(), children }
-}
-
-/// Unlike PostgreSQL, DataFusion gives a leaf an empty list of plans.
-pub fn is_pgjson(value: &Value) -> bool {
-    let Some(mut node) = json::items(value).first().map(|first| first.get("Plan")) else { return false };
-    while let Some(child) = json::items(node.get("Plans")).first() {
-        node = child;
-    }
-    node.get("Plans").is_array() && node.get("Node Type").is_string() && node.get("Total Cost").is_null()
-}
-
-pub fn pgjson<'v>(value: &'v Value<'v>) -> impl Iterator<Item = Operator> {
-    json::items(value).iter().map(|item| item.get("Plan")).filter(|plan| plan.is_object()).map(json_operator)
-}
-
-fn json_operator(value: &Value) -> Operator {
-    let mut read = value.get("Details").as_str().map(operator).unwrap_or_default();
-    for (key, field) in value.iter_object().into_iter().flatten() {
-        let text = || json::text(field);
-        let key = match key {
-            "Plans" | "Details" | "Output" | "Node Type" => continue,
-            "Extras" => {
-                let extras = field.iter_object().into_iter().flatten();
-                read.metrics.extend(extras.map(|(key, figure)| (key.to_owned(), json::text(figure))));
-                continue;
-            }
-            "Actual Rows" => {
-                read.metrics.push(("output_rows".to_owned(), text()));
-                continue;
-            }
-            "Actual Total Time" => {
-                read.metrics.push(("elapsed_compute".to_owned(), text() + "ms"));
-                continue;
-            }
-            "Relation Name" | "Expressions" | "Condition" | "Sort Key" | "Join Keys" | "Alias" | "Filter" => "",
-            "Group By" => "groupBy",
-            "Aggregates" => "aggr",
-            "Table Name" => "table",
-            other => &other.to_ascii_lowercase().replace(' ', "_"),
-        };
-        read.arguments.push((key.to_owned(), text()));
-    }
-    if read.name.is_empty() {
-        read.name = match value.get("Node Type").as_str().unwrap_or_default() {
-            _ if value.get("Operation").is_string() => "Dml",
-            "Subquery" if value.get("Alias").is_string() => "SubqueryAlias",
-            name => name,
-        }
-        .to_owned();
-    }
-    if read.name == "TableScan" {
-        read.arguments.push(("projection".to_owned(), json::text(value.get("Output"))));
-    }
-    read.children = json::items(value.get("Plans")).iter().map(json_operator).collect();
-    read
-}
-
-/// The paths in `{2 groups: [[a.parquet:0..9], [b.parquet, ...]]}`.
-pub fn paths(groups: &str) -> impl Iterator<Item = &str> {
-    let groups = groups.split_once("[[").map_or("", |(_, groups)| groups);
-    let paths = groups.split(", ").map(|path| path.trim_matches(['[', ']', '}'])).filter(|&path| path != "...");
-    paths.map(|path| path.rsplit_once(':').filter(|(_, range)| range.contains("..")).map_or(path, |(path, _)| path))
-}
-
-/// The two sides of each key in `(a, b), (c, d)` as one equality. The `tree` format has the equalities already.
-pub fn equality(pair: &str) -> String {
-    split_list(unwrap_parens(pair)).join(" = ")
 }
