@@ -14,6 +14,7 @@ pub(crate) mod json;
 mod lists;
 mod numbers;
 mod paths;
+mod repeats;
 mod stacked;
 mod table;
 mod whole;
@@ -116,6 +117,7 @@ impl Reader {
         let dialect = self.named.or_else(|| DIALECTS.iter().find(|dialect| (dialect.recognises)(source)));
         let plans = dialect.map_or(Ok(Vec::new()), |dialect| (dialect.read)(source))?;
         let found = !plans.is_empty();
+        let raw = if plans.len() > repeats::MAX_SHARERS { "" } else { raw };
         for mut plan in plans {
             check_size(&plan)?;
             if plan.raw.is_empty() {

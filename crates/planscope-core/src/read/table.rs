@@ -1,5 +1,8 @@
 //! A result of several columns, whichever client drew it.
 
+/// No plan comes in more columns. Short rows are filled up, so a wider header would multiply their size.
+pub const MAX_COLUMNS: usize = 32;
+
 /// Every row has one cell for each name in the header.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Table {

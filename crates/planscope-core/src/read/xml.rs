@@ -1,10 +1,16 @@
 //! XML as deep as a plan can be, and no deeper.
 
+use std::collections::HashSet;
+
 use roxmltree::Document;
 pub use roxmltree::Node as Element;
 
 use super::ReadError;
 use super::json::MAX_NESTING;
+
+/// Attributes of one element, and namespace prefixes of one document. The parser compares each with every other, and
+/// no engine prints a quarter as many.
+const MAX_NAMES: usize = 256;
 
 /// The document that `text` begins with, and what follows it.
 pub fn first(text: &str) -> Result<(Document<'_>, &str), ReadError> {
@@ -31,14 +37,15 @@ pub fn number(element: Element, attribute: &str) -> Option<f64> {
 /// Follows the tags without parsing them, since the parser recurses.
 fn end_of_root(text: &str) -> Result<usize, ReadError> {
     let (mut at, mut depth) = (0, 0_usize);
+    let mut prefixes = HashSet::new();
     while let Some(start) = text[at..].find('<').map(|found| at + found) {
         let tag = &text[start..];
         let skipped =
             [("<!--", "-->"), ("<![CDATA[", "]]>"), ("<?", "?>")].into_iter().find(|(open, _)| tag.starts_with(open));
         let length = match skipped {
-            Some((_, close)) => tag.find(close).map(|end| end + close.len()),
+            Some((open, close)) => tag[open.len()..].find(close).map(|end| open.len() + end + close.len()),
             None if tag.starts_with("<!") => return Err(ReadError::NotAPlan),
-            None => tag_length(tag),
+            None => tag_length(tag, &mut prefixes)?,
         };
         let Some(length) = length else { break };
         at = start + length;
@@ -59,14 +66,21 @@ fn end_of_root(text: &str) -> Result<usize, ReadError> {
     Err(ReadError::Truncated("its XML is never closed".to_owned()))
 }
 
-fn tag_length(tag: &str) -> Option<usize> {
-    let mut quote = None;
-    let end = tag.bytes().position(|byte| {
-        quote = match quote {
-            Some(open) => quote.filter(|_| byte != open),
-            None => matches!(byte, b'"' | b'\'').then_some(byte),
-        };
-        quote.is_none() && byte == b'>'
-    })?;
-    Some(end + 1)
+/// The length of the tag that `text` begins with, if it ends. The namespaces that it declares go to `prefixes`.
+fn tag_length<'a>(text: &'a str, prefixes: &mut HashSet<&'a str>) -> Result<Option<usize>, ReadError> {
+    let mut rest = text;
+    for _ in 0..=MAX_NAMES {
+        let Some(at) = memchr::memchr3(b'>', b'"', b'\'', rest.as_bytes()) else { return Ok(None) };
+        let (name, mark, after) = (&rest[..at], rest.as_bytes()[at], &rest[at + 1..]);
+        if mark == b'>' {
+            return Ok(Some(text.len() - after.len()));
+        }
+        prefixes.extend(name.rsplit_once(':').filter(|(start, _)| start.ends_with("xmlns")).map(|(_, prefix)| prefix));
+        if prefixes.len() > MAX_NAMES {
+            break;
+        }
+        let Some(end) = memchr::memchr(mark, after.as_bytes()) else { return Ok(None) };
+        rest = &after[end + 1..];
+    }
+    Err(ReadError::Malformed(format!("its XML has an element with over {MAX_NAMES} attributes or namespaces")))
 }

@@ -4,6 +4,7 @@ mod benchbox;
 mod comparisons;
 mod contracts;
 mod dialects;
+mod fuzzed;
 mod judging;
 mod pastes;
 mod postgresql;

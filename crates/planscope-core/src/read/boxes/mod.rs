@@ -53,8 +53,9 @@ struct Drawing<'a> {
 
 impl<'a> Drawing<'a> {
     fn read_line(&mut self, line: &'a str, cells: &[Cell]) -> Result<(), ReadError> {
+        let lacks_side = || ReadError::Truncated("a box lacks its side".to_owned());
         if self.open.last_key_value().is_some_and(|(_, &(right, _))| right >= cells.len()) {
-            return Err(ReadError::Truncated("a box lacks its side".to_owned()));
+            return Err(lacks_side());
         }
         // The box from which a line is running to the right.
         let mut branching = None;
@@ -65,7 +66,7 @@ impl<'a> Drawing<'a> {
                 continue;
             }
             if let Some(&(right, index)) = self.open.get(&column) {
-                self.read_side(line, &cells[column..=right], column, index)?;
+                self.read_side(line, cells.get(column..=right).ok_or_else(lacks_side)?, column, index)?;
                 branching = (cells[right].1 == '├').then_some(index);
                 column = right;
             } else if matches!(glyph, '┌' | '╭') && cells.get(column + 1).is_some_and(|next| next.1 == '─') {

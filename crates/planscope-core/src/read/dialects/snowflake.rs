@@ -8,6 +8,7 @@ use crate::plan::{JoinMethod, Role};
 use crate::read::fill::{join_type, list};
 use crate::read::indented::{Indented, margin};
 use crate::read::json::{self, Value};
+use crate::read::repeats::capped;
 use crate::read::table::Table;
 use crate::read::whole::require_inputs;
 use crate::read::{ReadError, Source, fragments};
@@ -116,8 +117,8 @@ fn listed(step: String, field: impl Fn(&'static str) -> Option<String>) -> Optio
     node.alias = field("alias").filter(|_| node.op == Op::Scan);
     STATISTICS.into_iter().for_each(|key| read_statistic(&mut node, key, &text(key)));
     Some(Listed {
-        step,
-        id: field("id")?,
+        step: capped(&step).to_owned(),
+        id: capped(&field("id")?).to_owned(),
         parents: field("parentOperators").or(field("parent")).unwrap_or_default(),
         node,
     })

@@ -6,12 +6,12 @@ use memchr::memmem;
 
 use super::{Document, cells, drawn, is_plan_column, split_line};
 use crate::read::ReadError;
-use crate::read::table::Table;
+use crate::read::table::{MAX_COLUMNS, Table};
 
 /// Whether these are the column names of a plan that comes as a table.
 pub fn is_plan_header(names: &[&str]) -> bool {
     let telling = ["detail", "select_type", "plan_type", "explain_value", "parentOperators", "StmtText", "operation"];
-    names.len() > 1
+    (2..=MAX_COLUMNS).contains(&names.len())
         && names
             .iter()
             .any(|name| telling.iter().any(|known| known.eq_ignore_ascii_case(name.trim_matches([' ', '"']))))

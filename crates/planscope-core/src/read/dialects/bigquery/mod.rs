@@ -21,6 +21,9 @@ pub const DIALECT: Dialect = Dialect {
     },
 };
 
+/// A stage has four levels. The raw text indents them, which for thousands would take quadratic space.
+const STAGE_LEVELS: usize = 16;
+
 fn is_job(job: &Value) -> bool {
     job.get("kind").as_str() == Some("bigquery#job") || job.get("statistics").get("query").is_object()
 }
@@ -30,6 +33,13 @@ fn stages<'a>(job: &'a Value<'a>) -> &'a [Value<'a>] {
     let holders = [job.get("statistics").get("query"), job.get("query"), job];
     let found = holders.into_iter().find_map(|holder| holder.get("queryPlan").as_array());
     found.or(job.as_array().filter(|_| job.get(0).get("steps").is_array())).unwrap_or_default()
+}
+
+/// Whether lists and objects nest in `value` at most `levels` deep.
+fn is_within(levels: usize, value: &Value) -> bool {
+    let fields = value.iter_object().into_iter().flatten().map(|(_, field)| field);
+    let mut parts = value.as_array().into_iter().flatten().chain(fields);
+    parts.all(|part| levels > 0 && is_within(levels - 1, part))
 }
 
 fn read(job: &Value) -> Result<Vec<Plan>, ReadError> {
@@ -44,6 +54,9 @@ fn read(job: &Value) -> Result<Vec<Plan>, ReadError> {
     }
     if matches!(job.get("status").get("state").as_str(), Some("PENDING" | "RUNNING")) {
         return Err(ReadError::Truncated("the job was still running".into()));
+    }
+    if !stages.iter().all(|stage| is_within(STAGE_LEVELS, stage)) {
+        return Err(ReadError::Malformed("one of its stages nests deeper than BigQuery's do".into()));
     }
 
     let mut query = Query::default();

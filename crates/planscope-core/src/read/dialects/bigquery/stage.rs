@@ -9,6 +9,7 @@ use crate::limits::MAX_DEPTH;
 use crate::plan::{Actual, JoinMethod};
 use crate::read::fill::{join_type, list};
 use crate::read::json::{self, Value};
+use crate::read::repeats::capped;
 use crate::read::{ReadError, fragments};
 use crate::{Node, Op};
 
@@ -38,7 +39,8 @@ pub struct Query<'a> {
 
 impl<'a> Query<'a> {
     pub fn stage(&mut self, stage: &'a Value<'a>) -> Result<Option<(String, Node)>, ReadError> {
-        let (id, name) = (json::text(stage.get("id")), stage.get("name").as_str().unwrap_or_default());
+        let (id, name) =
+            (capped(&json::text(stage.get("id"))).to_owned(), stage.get("name").as_str().unwrap_or_default());
         let inputs: Vec<_> = json::items(stage.get("inputStages")).iter().map(json::text).collect();
         let written = json::number(stage.get("recordsWritten"));
         // These stages come and go with the amount of data.

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use crate::expr::{Kind, lex};
 use crate::read::fill::{double_escaped_quotes, list, rewrite};
 use crate::read::lists::arguments_of;
+use crate::read::repeats::capped;
 
 #[derive(Default)]
 pub struct Variables<'a> {
@@ -14,7 +15,7 @@ pub struct Variables<'a> {
 
 impl<'a> Variables<'a> {
     pub fn name(&mut self, variable: &'a str, name: &'a str) {
-        self.names.insert(variable, name);
+        self.names.insert(variable, capped(name));
     }
 
     /// Reads `$20 := SUM($3)`, and gives its value.

@@ -10,6 +10,7 @@ use crate::read::indented::Branch;
 use crate::read::whole::require_inputs;
 use crate::read::{ReadError, Source, numbers};
 use crate::{Node, Op, Plan};
+use text::Summary;
 
 pub const DIALECT: Dialect = Dialect { names: &["clickhouse"], recognises, read };
 
@@ -39,19 +40,18 @@ fn recognises(source: &Source) -> bool {
 
 fn read(source: &Source) -> Result<Vec<Plan>, ReadError> {
     match source {
-        Source::Json(value) => json::read(value).map(|root| plan(root, &[])).collect(),
+        Source::Json(value) => json::read(value).map(|root| plan(root, Summary::new())).collect(),
         Source::Text(text) => {
-            text::read(&text::unframed(text))?.into_iter().map(|(summary, root)| plan(root, &summary)).collect()
+            text::read(&text::unframed(text))?.into_iter().map(|(summary, root)| plan(root, summary)).collect()
         }
         _ => Ok(Vec::new()),
     }
 }
 
-/// `summary` is what stands above the first step.
-fn plan(root: Step, summary: &[(&str, &str)]) -> Result<Plan, ReadError> {
+fn plan(root: Step, summary: Summary) -> Result<Plan, ReadError> {
     let mut plan = Plan::new("clickhouse", steps::node(root));
     require_inputs(&plan.root)?;
-    for &(key, value) in summary {
+    for (key, value) in summary {
         let time = |phase| numbers::milliseconds(value.split_once(phase)?.1);
         match key {
             "Output" => {

@@ -6,6 +6,7 @@ use crate::expr::{lex, unwrap_parens};
 use crate::plan::{Access, Actual, JoinMethod, Role};
 use crate::read::fill::join_type;
 use crate::read::numbers;
+use crate::read::repeats::capped;
 use crate::{Node, Op};
 
 pub fn op(name: &str) -> Op {
@@ -67,7 +68,7 @@ pub fn node(step: Step) -> Node {
     let mut index = "";
     for (at, (key, value)) in step.details.iter().enumerate() {
         match key.as_str() {
-            "index" | "name" if at >= indexes => index = value,
+            "index" | "name" if at >= indexes => index = capped(value),
             "condition" | "parts" | "granules" | "keys" if at >= indexes => read_index(&mut node, index, key, value),
             _ => read_detail(&mut node, key, value),
         }

@@ -1,14 +1,15 @@
 //! The text layouts: indented, or drawn with lines.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use super::{Step, steps};
 use crate::Op;
 use crate::read::ReadError;
 use crate::read::indented::{BRANCHES, Indented, margin};
 
-/// The lines above a plan's first step.
-type Summary<'a> = Vec<(&'a str, &'a str)>;
+/// The lines above a plan's first step, by their labels.
+pub type Summary<'a> = BTreeMap<&'a str, &'a str>;
 
 /// The plan in what ClickHouse's own clients print by default: a box titled `explain` with numbered rows, or
 /// tab-separated text with every quote escaped.

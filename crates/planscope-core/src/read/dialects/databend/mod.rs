@@ -182,9 +182,8 @@ fn read_property(node: &mut Node, key: &str, value: &str) {
         "join type" => node.join_type = Some(join_type(value)),
         "filters" | "other filters" | "other conditions" => node.filters.extend(conditions(value)),
         "push downs" => {
-            for (key, value) in split_list(unbracketed(value)).into_iter().filter_map(|item| item.split_once(": ")) {
-                read_property(node, key, value);
-            }
+            let pushed = split_list(unbracketed(value)).into_iter().filter_map(|item| item.split_once(": "));
+            pushed.filter(|(inner, _)| *inner != key).for_each(|(key, value)| read_property(node, key, value));
         }
         "range join conditions" => {
             let comparisons = [("\"lt\"", "<"), ("\"lte\"", "<="), ("\"gt\"", ">"), ("\"gte\"", ">=")];

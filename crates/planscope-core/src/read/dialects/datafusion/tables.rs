@@ -25,7 +25,7 @@ pub fn name_after(root: &mut Node, logical: &Node) {
     let named: HashSet<_> = root.walk().map(|node| &node.table).collect();
     let mut scans: Vec<_> = logical.walk().filter(|node| node.op == Op::Scan).take(MAX_MATCHED_SCANS).collect();
     scans.retain(|scan| !named.contains(&scan.table));
-    name_scans(root, &[], &mut scans);
+    name_scans(root, &HashSet::new(), &mut scans);
 }
 
 /// With one scan, the `qualifier` in an aggregate's name can only be its table or its alias.
@@ -55,20 +55,29 @@ fn is_unnamed_scan(node: &Node) -> bool {
 }
 
 /// Joins may have swapped their sides, so a scan gets the first table that has the `columns` used just above it.
-fn name_scans(node: &mut Node, columns: &[&str], scans: &mut Vec<&Node>) {
+fn name_scans(node: &mut Node, columns: &HashSet<&str>, scans: &mut Vec<&Node>) {
     if is_unnamed_scan(node) && !scans.is_empty() {
-        let is_used = |name: &&String| columns.contains(&name.as_str()) || node.projections.contains(name);
+        let own: HashSet<_> = node.projections.iter().collect();
+        let is_used = |name: &&String| columns.contains(name.as_str()) || own.contains(name);
         let shared = |scan: &Node| scan.projections.iter().filter(is_used).count();
         let best = (0..scans.len()).rev().max_by_key(|&at| shared(scans[at])).unwrap_or(0);
         let scan = scans.remove(best);
         (node.table, node.schema, node.projections) =
             (scan.table.clone(), scan.schema.clone(), scan.projections.clone());
     }
-    for (side, child) in node.children.iter_mut().enumerate() {
-        let keys = node.join_conditions.iter().filter_map(|key| key.split(" = ").nth(side));
-        let others = [&node.filters, &node.projections, &node.group_keys, &node.aggregates].into_iter().flatten();
-        let used = keys.chain(others.map(String::as_str).filter(|_| node.join_conditions.is_empty()));
-        let used: Vec<_> = used.flat_map(lex).map(|token| token.text).collect();
-        name_scans(child, if used.is_empty() { columns } else { &used }, scans);
+    if scans.is_empty() {
+        return;
     }
+    let others = [&node.filters, &node.projections, &node.group_keys, &node.aggregates].into_iter().flatten();
+    let used = match &node.join_conditions[..] {
+        [] => vec![words(others.map(String::as_str))],
+        keys => (0..2).map(|side| words(keys.iter().filter_map(|key| key.split(" = ").nth(side)))).collect(),
+    };
+    for (child, used) in node.children.iter_mut().zip(used.iter().cycle()) {
+        name_scans(child, if used.is_empty() { columns } else { used }, scans);
+    }
+}
+
+fn words<'a>(expressions: impl Iterator<Item = &'a str>) -> HashSet<&'a str> {
+    expressions.flat_map(lex).map(|token| token.text).collect()
 }

@@ -2,6 +2,7 @@
 
 use super::select::{Loop, Measured, nest, scan, subquery, through_temporary_table};
 use super::{conditions, items};
+use crate::limits::MAX_DEPTH;
 use crate::plan::{Actual, JoinType};
 use crate::read::ReadError;
 use crate::read::json::{self, Value};
@@ -23,7 +24,7 @@ fn op(key: &str) -> Option<Op> {
 
 pub fn read(document: &Value) -> Result<Option<Plan>, ReadError> {
     let top = document.get("query_block");
-    let Some(root) = tree(document)? else { return Ok(None) };
+    let Some(root) = tree(document, 0)? else { return Ok(None) };
     // Only MariaDB gives a table's `rows`, and puts a message in a table.
     let is_mariadb =
         root.walk().any(|node| node.properties.contains_key("rows")) || top.get("table").get("message").is_string();
@@ -37,6 +38,8 @@ pub fn read(document: &Value) -> Result<Option<Plan>, ReadError> {
 /// What stands beneath one operator.
 #[derive(Default)]
 struct Parts {
+    /// At least this many operators stand above.
+    depth: usize,
     loops: Vec<Loop>,
     subqueries: Vec<Node>,
     having: Vec<String>,
@@ -44,8 +47,11 @@ struct Parts {
     cost: Option<f64>,
 }
 
-fn tree(value: &Value) -> Result<Option<Node>, ReadError> {
-    let mut parts = Parts::default();
+fn tree(value: &Value, depth: usize) -> Result<Option<Node>, ReadError> {
+    if depth > MAX_DEPTH {
+        return Err(ReadError::TooDeep);
+    }
+    let mut parts = Parts { depth, ..Parts::default() };
     parts.gather(value)?;
     parts.into_tree()
 }
@@ -54,12 +60,12 @@ impl Parts {
     fn gather(&mut self, value: &Value) -> Result<(), ReadError> {
         for (key, value) in json::items(value).iter().filter_map(Value::as_object).flat_map(|fields| fields.iter()) {
             match (key, op(key)) {
-                (_, Some(op)) => self.loops.extend(operator(op, key, value)?.map(Loop::new)),
+                (_, Some(op)) => self.loops.extend(operator(op, key, value, self.depth)?.map(Loop::new)),
                 ("table", _) => self.table(value)?,
                 ("message", _) => self.loops.push(Loop::new(Node::new(Op::Values, json::text(value)))),
                 ("having_condition", _) => self.having = conditions(&json::text(value)),
                 ("query_cost" | "cost", _) => self.cost = self.cost.or(json::number(value)),
-                _ if key.ends_with("subqueries") => self.subqueries.extend(subqueries(value)?),
+                _ if key.ends_with("subqueries") => self.subqueries.extend(subqueries(value, self.depth)?),
                 ("block-nl-join", _) => {
                     self.gather(value)?;
                     if let Some(last) = self.loops.last_mut() {
@@ -105,11 +111,12 @@ impl Parts {
         input.note("rows", &figure("rows").map(|rows| rows.to_string()).unwrap_or_default());
         input.note("possible keys", &words("possible_keys").collect::<Vec<_>>().join(", "));
         for key in ["materialized_from_subquery", "materialized"].into_iter().filter(|key| is_set(key)) {
-            input
-                .children
-                .push(tree(table.get(key))?.unwrap_or_else(|| Node::new(Op::CteScan, "Shared temporary table")));
+            input.children.push(
+                tree(table.get(key), self.depth + 1)?
+                    .unwrap_or_else(|| Node::new(Op::CteScan, "Shared temporary table")),
+            );
         }
-        input.children.extend(subqueries(table.get("attached_subqueries"))?);
+        input.children.extend(subqueries(table.get("attached_subqueries"), self.depth)?);
         let pages = json::number(table.get("r_engine_stats").get("pages_accessed"));
         let time = ["r_table_time_ms", "r_other_time_ms"].into_iter().filter_map(figure).reduce(|a, b| a + b);
         if pages.or(time).or(figure("r_loops")).is_some() {
@@ -154,7 +161,7 @@ impl Parts {
     }
 }
 
-fn operator(op: Op, key: &str, value: &Value) -> Result<Option<Node>, ReadError> {
+fn operator(op: Op, key: &str, value: &Value, depth: usize) -> Result<Option<Node>, ReadError> {
     let is_set = |key| value.get(key).as_bool() == Some(true);
     if let Some(arms) = value.get("query_specifications").as_array() {
         // MariaDB has one key for every set operation, and names the operation in its later arms.
@@ -163,11 +170,11 @@ fn operator(op: Op, key: &str, value: &Value) -> Result<Option<Node>, ReadError>
             Some("EXCEPT") => Op::Except,
             _ => op,
         };
-        let children = arms.iter().filter_map(|arm| tree(arm).transpose()).collect::<Result<_, _>>()?;
+        let children = arms.iter().filter_map(|arm| tree(arm, depth + 1).transpose()).collect::<Result<_, _>>()?;
         let result = Node { children, ..Node::new(op, key) };
         return Ok(Some(if is_set("using_filesort") { result.under(Op::Sort, "filesort") } else { result }));
     }
-    let Some(mut input) = tree(value)? else { return Ok(None) };
+    let Some(mut input) = tree(value, depth + 1)? else { return Ok(None) };
 
     if is_set("using_temporary_table") && op != Op::Materialize {
         let reason = match key {
@@ -196,11 +203,11 @@ fn operator(op: Op, key: &str, value: &Value) -> Result<Option<Node>, ReadError>
     Ok(Some(node))
 }
 
-fn subqueries(list: &Value) -> Result<Vec<Node>, ReadError> {
+fn subqueries(list: &Value, depth: usize) -> Result<Vec<Node>, ReadError> {
     let read = |value: &Value| {
         let is_cached = ["expression_cache", "subquery_cache"].iter().any(|key| value.get(*key).is_object());
         let correlated = is_cached || value.get("dependent").as_bool() == Some(true);
-        Ok(tree(value)?.map(|input| subquery(input, correlated)))
+        Ok(tree(value, depth + 1)?.map(|input| subquery(input, correlated)))
     };
     json::items(list).iter().filter_map(|value| read(value).transpose()).collect()
 }

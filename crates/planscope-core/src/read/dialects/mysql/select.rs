@@ -75,7 +75,8 @@ pub fn scan(table: &str, access: &str, index: Option<&str>, keys: &[(&str, &str)
 
 /// Nests each loop inside those before it, and counts the rows that each join passes on.
 pub fn nest(loops: Vec<Loop>) -> Result<Option<Node>, ReadError> {
-    if loops.len() > MAX_DEPTH {
+    let count = loops.len();
+    if count > MAX_DEPTH {
         return Err(ReadError::TooDeep);
     }
     let mut tree: Option<Node> = None;
@@ -115,6 +116,10 @@ pub fn nest(loops: Vec<Loop>) -> Result<Option<Node>, ReadError> {
             }
         });
         tree = Some(Node { children: vec![outer, input], ..join });
+    }
+    // A loop may hold a SELECT of many loops itself.
+    if count > 1 && tree.as_ref().is_some_and(|tree| tree.depth() > MAX_DEPTH) {
+        return Err(ReadError::TooDeep);
     }
     Ok(tree)
 }

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::select::{Loop, Measured, nest, scan, subquery, through_temporary_table};
+use crate::limits::MAX_DEPTH;
 use crate::plan::{JoinType, Role};
 use crate::read::table::Table;
 use crate::read::{ReadError, fragments, numbers};
@@ -57,6 +58,9 @@ pub fn read(table: &Table) -> Result<Option<Plan>, ReadError> {
         let first = firsts.get(id).and_then(|first| placed.get(first)).copied().unwrap_or(nearest);
         if let Some(((word, op), (_, first))) = set_operation.zip(trees.get_mut(first)) {
             if first.op != op {
+                if std::iter::successors(Some(&*first), |node| node.children.first()).nth(MAX_DEPTH).is_some() {
+                    return Err(ReadError::TooDeep);
+                }
                 *first = std::mem::take(first).under(op, word);
             }
             first.children.push(tree);

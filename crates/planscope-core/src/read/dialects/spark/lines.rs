@@ -6,6 +6,7 @@ use super::Operator;
 use crate::limits::MAX_DEPTH;
 use crate::read::ReadError;
 use crate::read::indented::{Indented, margin};
+use crate::read::repeats::Allowance;
 
 type Details<'a> = HashMap<&'a str, (&'a str, Vec<(&'a str, &'a str)>)>;
 
@@ -40,7 +41,7 @@ pub fn read(text: &str) -> Result<Operator<'_>, ReadError> {
     if subqueries.is_empty() && details.values().flat_map(|(_, lines)| lines).any(calls_one) {
         return Err(ReadError::Truncated("its subqueries are missing".to_owned()));
     }
-    complete(&mut root, &details, &mut subqueries, 0)?;
+    complete(&mut root, &details, &mut subqueries, &Allowance::for_input(text.len()), 0)?;
     Ok(root)
 }
 
@@ -64,6 +65,7 @@ fn complete<'a>(
     operator: &mut Operator<'a>,
     details: &Details<'a>,
     subqueries: &mut Subqueries<'a>,
+    allowance: &Allowance,
     depth: usize,
 ) -> Result<(), ReadError> {
     if depth > MAX_DEPTH {
@@ -75,13 +77,17 @@ fn complete<'a>(
     if let Some(number) = operator.number {
         let missing = || ReadError::Truncated(format!("the details of operator {number} are missing"));
         let (title, lines) = details.get(number).ok_or_else(missing)?;
+        // A cached plan is drawn wherever it is read, with the same numbers.
+        if !allowance.spend(title.len() + lines.iter().map(|(key, value)| key.len() + value.len() + 1).sum::<usize>()) {
+            return Err(ReadError::Malformed(format!("too many of its operators have the number {number}")));
+        }
         operator.details.clone_from(lines);
         let reused =
             title.split_once("[Reuses operator id: ").map(|(_, id)| ("Reuses", id.trim_end_matches([']', ' '])));
         operator.details.extend(reused);
         operator.children.splice(0..0, subqueries.remove(number).unwrap_or_default());
     }
-    operator.children.iter_mut().try_for_each(|child| complete(child, details, subqueries, depth + 1))
+    operator.children.iter_mut().try_for_each(|child| complete(child, details, subqueries, allowance, depth + 1))
 }
 
 /// One of the plans that an adaptive plan prints beneath itself, each under a heading. Their lines are indented

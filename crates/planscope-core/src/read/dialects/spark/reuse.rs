@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::{Operator, operators};
 use crate::limits::MAX_DEPTH;
+use crate::read::repeats::capped;
 use crate::{Node, Op};
 
 #[derive(Default)]
@@ -53,7 +54,7 @@ impl<'a> Exchanges<'a> {
             return self.node(source, depth + 1);
         }
         let mut node = operators::node(&operator);
-        let mut table = node.table.clone().filter(|_| node.op == Op::Scan);
+        let mut table = node.table.as_deref().filter(|_| node.op == Op::Scan).map(|table| capped(table).to_owned());
         for child in operator.children {
             let (child, beneath) = self.node(child, depth + 1);
             table = table.or(beneath);

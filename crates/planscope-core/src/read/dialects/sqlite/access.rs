@@ -22,11 +22,9 @@ pub(super) fn read(detail: &str) -> Option<(&str, Node)> {
     if let Some((before, choice)) = rest.split_once(" VIRTUAL TABLE INDEX ") {
         read_module_choice(choice, &mut node);
         rest = before;
-    } else if let Some(at) =
-        rest.match_indices(" USING ").map(|(at, _)| at).find(|&at| read_path(&rest[at..], &mut node))
-    {
+    } else if let Some(before) = read_path(rest, &mut node) {
         node.access = Some(if verb == "SEARCH" { Access::Search } else { Access::Scan });
-        rest = &rest[..at];
+        rest = before;
     }
     if let Some(before) = rest.strip_suffix(" EXISTS") {
         (rest, node.join_type) = (before, Some(JoinType::Semi));
@@ -61,13 +59,16 @@ fn is_table_function(name: &str) -> bool {
         || matches!(name, "json_each" | "json_tree" | "jsonb_each" | "jsonb_tree" | "generate_series" | "carray")
 }
 
-/// Reads ` USING …` into `node`, unless those words are part of a name.
-fn read_path(text: &str, node: &mut Node) -> bool {
-    let path = &text[" USING ".len()..];
-    let (path, terms) = match path.rsplit_once(" (") {
-        Some(_) if path.ends_with(')') => path[..path.len() - 1].split_at(terms_start(path)),
-        _ => (path, ""),
-    };
+/// Reads ` USING …` into `node` and gives what stands before it, unless those words are part of a name.
+fn read_path<'a>(text: &'a str, node: &mut Node) -> Option<&'a str> {
+    const USING: &str = " USING ";
+    let (text, terms) = split_terms(text);
+    let (at, _) = text.match_indices(USING).find(|(at, _)| read_index(&text[at + USING.len()..], node))?;
+    node.where_terms = conjuncts(terms);
+    Some(&text[..at])
+}
+
+fn read_index(path: &str, node: &mut Node) -> bool {
     if path.starts_with("AUTOMATIC ") {
         (node.automatic_index, node.covering) = (true, path.contains("COVERING"));
     } else if let Some(index) = path.strip_prefix("COVERING INDEX ") {
@@ -79,19 +80,20 @@ fn read_path(text: &str, node: &mut Node) -> bool {
     } else {
         return false;
     }
-    node.where_terms = conjuncts(terms.get(2..).unwrap_or_default());
     true
 }
 
-/// Where the ` (` stands that the last bracket closes. A range over several columns has brackets of its own.
-fn terms_start(path: &str) -> usize {
-    let mut depth = 0;
-    let open = path.bytes().rposition(|byte| {
-        depth += i32::from(byte == b')') - i32::from(byte == b'(');
-        depth == 0
-    });
-    let start = open.and_then(|open| path[..open].strip_suffix(' ')).map(str::len);
-    start.unwrap_or(path.len() - 1)
+/// Takes the search terms in the last bracket off `text`. A range over several columns has brackets of its own.
+fn split_terms<'a>(text: &'a str) -> (&'a str, &'a str) {
+    let split = |rest: &'a str| {
+        let mut depth = 1;
+        let open = rest.bytes().rposition(|byte| {
+            depth += i32::from(byte == b')') - i32::from(byte == b'(');
+            depth == 0
+        })?;
+        Some((rest[..open].strip_suffix(' ')?, &rest[open + 1..]))
+    };
+    text.strip_suffix(')').and_then(split).unwrap_or((text, ""))
 }
 
 const MODULE_CHOICE: &str = "Virtual table index";

@@ -85,11 +85,11 @@ fn of_lines<'a>(lines: &[&'a str]) -> Result<Vec<Step<'a>>, ReadError> {
         return of_rows(lines.filter_map(row));
     }
     // What follows a drawn tree, such as the shell's timer or the query's rows, is no part of it.
-    let drawn = is_branch(first);
+    let (drawn, top_indent) = (is_branch(first), branch(first).0);
     let (mut tree, mut is_closed) = (Indented::default(), !drawn);
     for line in lines.filter(|line| !drawn || is_branch(line)) {
         let (indent, detail) = branch(line);
-        is_closed |= indent <= branch(first).0 && line.trim_start().starts_with(['`', '└', '╰']);
+        is_closed |= indent <= top_indent && line.trim_start().starts_with(['`', '└', '╰']);
         tree.push(indent, Step { id: 0, detail, children: Vec::new() })?;
     }
     if is_closed { Ok(tree.finish()) } else { Err(ReadError::Truncated("its tree has no last branch".into())) }

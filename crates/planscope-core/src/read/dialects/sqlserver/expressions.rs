@@ -3,15 +3,17 @@
 use std::collections::HashMap;
 
 use super::names::{bare, dotted_length, lasting_name, quoted, table_name, with_double_quotes};
-use super::{flag, nearest};
+use super::{flag, nearest, outermost};
 use crate::expr::{unquote, unwrap_parens};
 use crate::read::fill::rewrite;
 use crate::read::lists::all_conjuncts;
+use crate::read::repeats::Allowance;
 use crate::read::xml::{Element, child, is};
 
 pub struct Expressions<'a> {
     /// The literals that the engine replaced with `@1`, `@2` and so on before it planned.
     literals: HashMap<&'a str, String>,
+    allowance: Allowance,
 }
 
 impl<'a> Expressions<'a> {
@@ -22,7 +24,10 @@ impl<'a> Expressions<'a> {
             let value = parameter.attribute("ParameterRuntimeValue").or(parameter.attribute("ParameterCompiledValue"));
             Some((name?, with_double_quotes(value?)))
         };
-        Self { literals: parameters.filter_map(literal).collect() }
+        Self {
+            literals: parameters.filter_map(literal).collect(),
+            allowance: Allowance::for_input(query_plan.range().len()),
+        }
     }
 
     /// The outermost expressions beneath `element`.
@@ -40,7 +45,7 @@ impl<'a> Expressions<'a> {
     /// The conditions of a seek, each a column, a comparison and a value.
     pub fn seek_terms(&self, seek: Element) -> Vec<String> {
         let mut terms = Vec::new();
-        for range in seek.descendants().filter(|element| element.has_attribute("ScanType")) {
+        for range in outermost(seek, |element| element.has_attribute("ScanType")) {
             let comparison = match range.attribute("ScanType").unwrap_or_default() {
                 "EQ" => "=",
                 "NE" => "<>",
@@ -67,8 +72,8 @@ impl<'a> Expressions<'a> {
             match &tokens[start..end] {
                 [] => {}
                 [name] => match self.literals.get(&*unquote(name.text)) {
-                    Some(literal) => written.push_str(literal),
-                    None => written.push_str(&lasting_name(&unquote(name.text))),
+                    Some(literal) if self.allowance.spend(literal.len()) => written.push_str(literal),
+                    _ => written.push_str(&lasting_name(&unquote(name.text))),
                 },
                 [.., table, _, name] => written.extend([bare(table.text), ".", bare(name.text)]),
                 _ => return 0,
@@ -103,7 +108,9 @@ mod tests {
 
     #[test]
     fn names_lose_their_database_and_serial_number() {
-        let plain = |text| Expressions { literals: HashMap::from([("@1", "(7)".to_owned())]) }.plain(text);
+        let literals = HashMap::from([("@1", "(7)".to_owned())]);
+        let expressions = Expressions { literals, allowance: Allowance::for_input(100) };
+        let plain = |text| expressions.plain(text);
         assert_eq!(plain("[shop].[dbo].[Orders].[Id] as [o].[Id]=[Expr1004]+[@1]"), "o.Id=Expr+(7)");
         assert_eq!(plain("[shop].[dbo].[it's]]].[Tax2024] like N'[a-c]%'"), "\"it's]\".Tax2024 like '[a-c]%'");
     }

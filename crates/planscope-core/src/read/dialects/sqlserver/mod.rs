@@ -4,6 +4,8 @@ mod expressions;
 pub(super) mod names;
 mod operators;
 
+use std::collections::HashSet;
+
 use super::Dialect;
 use crate::limits::MAX_DEPTH;
 use crate::read::xml::{Element, child, is, number};
@@ -21,13 +23,14 @@ pub const DIALECT: Dialect = Dialect {
 
 fn read(batch: Element) -> Result<Vec<Plan>, ReadError> {
     let mut plan = Plan::new("sqlserver", Node::default());
-    let (mut trees, mut texts) = (Vec::new(), Vec::new());
-    for query in batch.descendants().filter(|element| is(element, "QueryPlan")) {
+    let (mut trees, mut texts, mut statements) = (Vec::new(), Vec::new(), HashSet::new());
+    for query in nearest(batch, "QueryPlan") {
         let Some(top) = child(query, "RelOp") else { continue };
         let mut tree = operators::node(top, &expressions::Expressions::new(query), MAX_DEPTH)?;
         fill::subtract_child_times(&mut tree);
         trees.push(tree);
-        texts.extend(query.ancestors().find_map(|statement| statement.attribute("StatementText")).map(str::trim));
+        let statement = query.ancestors().find(|statement| statement.has_attribute("StatementText"));
+        texts.extend(statement.filter(|statement| statements.insert(statement.id())).and_then(sql));
         let elapsed = child(query, "QueryTimeStats").and_then(|times| number(times, "ElapsedTime"));
         plan.execution_time_ms = plan.execution_time_ms.into_iter().chain(elapsed).reduce(|a, b| a + b);
         plan.planning_time_ms =
@@ -37,7 +40,7 @@ fn read(batch: Element) -> Result<Vec<Plan>, ReadError> {
         // Statements such as `SELECT 1` or `PRINT` need no operators.
         for statement in batch.descendants() {
             trees.extend(statement.attribute("StatementType").map(|kind| Node::new(Op::Values, kind)));
-            texts.extend(statement.attribute("StatementText").map(str::trim));
+            texts.extend(sql(statement));
         }
     }
     plan.root = match <[Node; 1]>::try_from(trees) {
@@ -55,6 +58,10 @@ fn read(batch: Element) -> Result<Vec<Plan>, ReadError> {
     Ok(vec![plan])
 }
 
+fn sql<'a>(statement: Element<'a, '_>) -> Option<&'a str> {
+    statement.attribute("StatementText").map(str::trim)
+}
+
 /// The schema's booleans are written as words or as digits.
 fn flag(element: Element, attribute: &str) -> bool {
     matches!(element.attribute(attribute), Some("1" | "true"))
@@ -62,10 +69,14 @@ fn flag(element: Element, attribute: &str) -> bool {
 
 /// The outermost elements called `name` beneath `element`, leaving out those of other operators.
 fn nearest<'a, 'x>(element: Element<'a, 'x>, name: &str) -> Vec<Element<'a, 'x>> {
+    outermost(element, |found| is(found, name))
+}
+
+fn outermost<'a, 'x>(element: Element<'a, 'x>, is_wanted: impl Fn(&Element) -> bool) -> Vec<Element<'a, 'x>> {
     let mut found = Vec::new();
     let mut pending: Vec<_> = element.children().rev().collect();
     while let Some(next) = pending.pop() {
-        if is(&next, name) {
+        if is_wanted(&next) {
             found.push(next);
         } else if !is(&next, "RelOp") {
             pending.extend(next.children().rev());

@@ -1,5 +1,7 @@
 //! Turns a `RelOp` element into a node.
 
+use std::collections::HashSet;
+
 use super::expressions::{Expressions, columns, sort_keys};
 use super::names::{index_name, table_name};
 use super::{flag, nearest};
@@ -7,6 +9,7 @@ use crate::expr::unquote;
 use crate::plan::{Access, Actual, Estimate, JoinMethod, Role};
 use crate::read::ReadError;
 use crate::read::fill::{inclusive_time, join_type};
+use crate::read::lists::equalities;
 use crate::read::xml::{Element, child, is, number};
 use crate::{Node, Op};
 
@@ -120,12 +123,11 @@ fn read_parts(node: &mut Node, own: Element, expressions: &Expressions) {
     if is(&own, "TopSort") {
         node.limit = own.attribute("Rows").map(str::to_owned);
     }
-    for (left, right) in left_keys.iter().zip(&right_keys) {
-        // The residual tests the keys again.
-        node.filters
-            .retain(|term| term.split_once('=').is_none_or(|pair| pair != (left, right) && pair != (right, left)));
-        node.join_conditions.push(format!("{left} = {right}"));
-    }
+    // The residual tests the keys again.
+    let keys = left_keys.iter().zip(&right_keys).map(|(left, right)| (left.as_str(), right.as_str()));
+    let keys: HashSet<_> = keys.flat_map(|(left, right)| [(left, right), (right, left)]).collect();
+    node.filters.retain(|term| term.split_once('=').is_none_or(|pair| !keys.contains(&pair)));
+    node.join_conditions = equalities(&left_keys, &right_keys);
     node.automatic_index = node.name == "Index Spool";
     if node.op == Op::Scan {
         // A bookmark is a row's address, and no column.

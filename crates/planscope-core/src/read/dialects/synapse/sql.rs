@@ -115,10 +115,11 @@ impl<'a> Sql<'a> {
             is_comma(at) || is_join_word(at) && !is_join_word(at - 1) && self.inside(at + 1).is_none()
         });
         let mut tree = None;
-        for (position, source) in sources.into_iter().enumerate() {
+        // The first source ends up beneath every join.
+        for (joins_above, source) in (1..=sources.len()).rev().zip(sources) {
             let verb = self.level(&source).find(|&at| is_comma(at) || self.is(at, &["JOIN", "APPLY"]));
             let start = verb.map_or(source.start, |verb| verb + 1);
-            let input = self.source(start, depth + position + 1)?;
+            let input = self.source(start, depth + joins_above)?;
             let Some(left) = tree.take() else {
                 tree = Some(input);
                 continue;
@@ -126,8 +127,9 @@ impl<'a> Sql<'a> {
             let words = self.slice(source.start..start);
             let mut join =
                 Node { children: vec![left, input], join_type: Some(join_type(words)), ..Node::new(Op::Join, words) };
-            if let Some(on) = self.level(&source).find(|&at| self.is(at, &["ON"])) {
-                join.join_conditions = conjuncts(&self.expression(on + 1..source.end, &mut join.children, depth)?);
+            if let Some(on) = self.level(&(start..source.end)).find(|&at| self.is(at, &["ON"])) {
+                join.join_conditions =
+                    conjuncts(&self.expression(on + 1..source.end, &mut join.children, depth + joins_above)?);
             }
             tree = Some(join);
         }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use crate::expr::{Kind, Token, unquote, unwrap_parens};
 use crate::read::fill::{rewrite, unbracketed, without_serial};
+use crate::read::repeats::capped;
 use crate::{Node, Op};
 
 /// Marks a scan's column among its properties until [`resolve`] has used it.
@@ -15,7 +16,7 @@ pub fn read_assignment(node: &mut Node, symbol: &str, value: &str) {
     if node.op == Op::Scan && is_handle(value) {
         let column = column_name(symbol, value);
         node.projections.push(symbol.to_owned());
-        node.properties.insert([COLUMN, symbol].concat(), column.to_owned());
+        node.properties.insert([COLUMN, symbol].concat(), capped(column).to_owned());
     } else if symbol.starts_with("$hashvalue") || is_symbol(value) && node.op != Op::Window {
         // A precomputed hash or a renaming computes nothing that the query asked for.
     } else if matches!(node.op, Op::Aggregate | Op::Window) {

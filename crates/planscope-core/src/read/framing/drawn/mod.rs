@@ -7,6 +7,7 @@ pub use terminal::unwrap_terminal;
 
 use super::{Document, before, cells, is_plan_column, split_line};
 use crate::read::ReadError;
+use crate::read::table::MAX_COLUMNS;
 use columns::Columns;
 
 const DASHES: [char; 5] = ['-', '=', '─', '═', '━'];
@@ -41,7 +42,8 @@ pub fn bordered(text: &str) -> Result<Option<(Document<'_>, &str)>, ReadError> {
         return Ok(None);
     }
     // A drawn plan inside an ASCII border has rules of its own.
-    let is_border = |line: &str| line.is_ascii() == top.is_ascii() && is_border(line);
+    let is_ascii = top.is_ascii();
+    let is_border = |line: &str| line.is_ascii() == is_ascii && is_border(line);
     let (mut rest, mut closed) = (body, false);
     let mut end = rest;
     while !rest.is_empty() && !closed {
@@ -59,6 +61,8 @@ pub fn bordered(text: &str) -> Result<Option<(Document<'_>, &str)>, ReadError> {
     let document = if columns.dividers.is_empty() {
         let width = top.trim_ascii().chars().count() - 2;
         column(header, before(body, end), bordered_column(lines, width)?, width)?
+    } else if columns.dividers.len() >= MAX_COLUMNS {
+        Document::text("")
     } else {
         Document::table(columns.table(header.trim_ascii(), lines.map(str::trim_ascii)), before(text, rest))
     };
