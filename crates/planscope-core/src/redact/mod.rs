@@ -35,10 +35,10 @@ pub struct Options<'a> {
 
 pub fn run(run: &Run, options: Options) -> Result<Run, RunError> {
     let stand_ins = StandIns::new(options.key, options.names);
-    let texts = Texts::new(&stand_ins, options.sql_lexer, &run.platform, &run.relations);
+    let declared = &text::declared_names(run, options.sql_lexer);
+    let texts = Texts { stand_ins: &stand_ins, sql_lexer: options.sql_lexer, platform: &run.platform, declared };
     let relations: Vec<_> = run.relations.iter().map(|it| relation(it, &texts)).collect();
     let keys = run.relations.iter().map(Relation::key).zip(relations.iter().map(Relation::key)).collect();
-    let setting = |(name, value): (&String, &String)| (texts.setting_name(name), texts.setting_value(value));
     Ok(Run {
         platform: run.platform.clone(),
         engine_version: run.engine_version.clone(),
@@ -47,11 +47,13 @@ pub fn run(run: &Run, options: Options) -> Result<Run, RunError> {
         redaction: Some(stand_ins.id()),
         benchmark: run.benchmark.clone().filter(|_| !options.names),
         procedure: run.procedure.as_ref().map(|procedure| Procedure {
-            set: procedure.set.iter().map(|(name, value)| setting((name, value))).collect(),
-            ..procedure.clone()
+            set: procedure.set.iter().map(|(name, value)| texts.setting(name, value)).collect(),
+            warmup: procedure.warmup,
+            iterations: procedure.iterations,
+            analyze_plans: procedure.analyze_plans,
         }),
         stopped: withheld(run.stopped.as_ref()),
-        settings: run.settings.iter().map(setting).collect(),
+        settings: run.settings.iter().map(|(name, value)| texts.setting(name, value)).collect(),
         queries: with_deep_stack(|| run.queries.iter().map(|it| query(it, &keys, &texts)).collect::<Result<_, _>>())?,
         relations,
         ..Run::default()
@@ -92,12 +94,15 @@ fn query(query: &Query, keys: &HashMap<String, String>, texts: &Texts) -> Result
         value: value(&param.value, stand_ins),
     };
     let stored = query.plan.as_ref().map(|stored| stored.load()).transpose()?;
+    // A run that was made of plan files may mix platforms, and has each statement from its plan.
+    let for_plan = Texts { platform: stored.as_ref().map_or(texts.platform, |plan| &plan.platform), ..*texts };
+    let is_from_plan = stored.as_ref().is_some_and(|plan| plan.sql.as_ref() == Some(&query.statement.sql));
     Ok(Query {
         id: stand_ins.query_id(&query.id),
         phase: query.phase,
         stream: query.stream,
         statement: Statement {
-            sql: texts.sql(&query.statement.sql),
+            sql: if is_from_plan { &for_plan } else { texts }.sql(&query.statement.sql),
             params: query.statement.params.iter().map(param).collect(),
         },
         calls: query.calls,
@@ -112,7 +117,7 @@ fn query(query: &Query, keys: &HashMap<String, String>, texts: &Texts) -> Result
         error: withheld(query.error.as_ref()),
         capture_error: withheld(query.capture_error.as_ref()),
         plan_capture_time_ms: query.plan_capture_time_ms,
-        plan: stored.map(|stored| plan(&stored, texts).into()),
+        plan: stored.as_ref().map(|stored| plan(stored, &for_plan).into()),
         ..Query::default()
     })
 }

@@ -6,8 +6,8 @@ use super::SqlLexer;
 use super::stand_ins::StandIns;
 use super::vocabulary::is_common;
 use crate::expr::{Kind, Token, lex, unquote};
-use crate::run::{Relation, RelationKind};
-use crate::{Node, Op};
+use crate::run::RelationKind;
+use crate::{Node, Op, Run};
 
 /// Platforms on which `"text"` is a string, or becomes one when no column has that name.
 const DOUBLE_QUOTED_STRINGS: [&str; 10] =
@@ -16,29 +16,34 @@ const DOUBLE_QUOTED_STRINGS: [&str; 10] =
 /// Platforms that print a string without quotes, so that a reader can only guess where it ends.
 const UNQUOTED_STRINGS: [&str; 4] = ["spark", "databricks", "sail", "datafusion"];
 
+/// Platforms on which `#` is an operator, and never marks a number that the engine gave to something.
+const HASH_OPERATOR: [&str; 2] = ["postgresql", "redshift"];
+
+#[derive(Clone, Copy)]
 pub(super) struct Texts<'a> {
     pub stand_ins: &'a StandIns,
-    sql_lexer: SqlLexer,
-    platform: &'a str,
-    /// The tables and columns of the schema, in lower case.
-    declared: HashSet<String>,
+    pub sql_lexer: SqlLexer,
+    pub platform: &'a str,
+    /// From [`declared_names`].
+    pub declared: &'a HashSet<String>,
 }
 
-impl<'a> Texts<'a> {
-    pub fn new(stand_ins: &'a StandIns, sql_lexer: SqlLexer, platform: &'a str, relations: &[Relation]) -> Self {
-        let mut declared: HashSet<_> = relations.iter().map(|relation| relation.name.to_lowercase()).collect();
-        for table in relations.iter().filter(|relation| relation.kind == RelationKind::Table) {
-            let mut depth = 0;
-            for pair in sql_lexer(platform, &table.definition).unwrap_or_default().windows(2) {
-                depth += i32::from(pair[0].text == "(") - i32::from(pair[0].text == ")");
-                if depth == 1 && matches!(pair[0].text, "(" | ",") {
-                    declared.insert(unquote(pair[1].text).to_lowercase());
-                }
+/// The tables and columns of a run's schema, in lower case.
+pub(super) fn declared_names(run: &Run, sql_lexer: SqlLexer) -> HashSet<String> {
+    let mut declared: HashSet<_> = run.relations.iter().map(|relation| relation.name.to_lowercase()).collect();
+    for table in run.relations.iter().filter(|relation| relation.kind == RelationKind::Table) {
+        let mut depth = 0;
+        for pair in sql_lexer(&run.platform, &table.definition).unwrap_or_default().windows(2) {
+            depth += i32::from(pair[0].text == "(") - i32::from(pair[0].text == ")");
+            if depth == 1 && matches!(pair[0].text, "(" | ",") {
+                declared.insert(unquote(pair[1].text).to_lowercase());
             }
         }
-        Self { stand_ins, sql_lexer, platform, declared }
     }
+    declared
+}
 
+impl Texts<'_> {
     /// A statement or a definition, without its comments. One that cannot be read gives way whole.
     pub fn sql(&self, sql: &str) -> String {
         match (self.sql_lexer)(self.platform, sql) {
@@ -78,18 +83,19 @@ impl<'a> Texts<'a> {
         if is_phrase { reason.to_owned() } else { self.expression(reason) }
     }
 
-    /// An engine's own settings have plain names. An application's have a dot, as in `app.tenant`.
-    pub fn setting_name(&self, name: &str) -> String {
-        if name.contains('.') { self.expression(name) } else { name.to_owned() }
-    }
-
-    /// Switches and small amounts stay, since they explain a plan. Anything else may be a path or a tenant.
-    pub fn setting_value(&self, value: &str) -> String {
+    /// An engine's own settings have plain names. An application's have a dot, as in `app.tenant`, and may hold an id.
+    pub fn setting(&self, name: &str, value: &str) -> (String, String) {
         const SWITCHES: [&str; 6] = ["", "on", "off", "true", "false", "auto"];
         const LONGEST_AMOUNT: usize = 9;
         let unit = value.trim_start_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | '-' | ' '));
         let is_amount = value.len() <= LONGEST_AMOUNT && unit.len() <= 3.min(value.len().saturating_sub(1));
-        if is_amount || SWITCHES.contains(&value) { value.to_owned() } else { self.stand_ins.text(value) }
+        let is_own = !name.contains('.');
+        // Switches and an engine's small amounts stay, since they explain a plan.
+        let stays = is_own && is_amount || SWITCHES.contains(&value);
+        (
+            if is_own { name.to_owned() } else { self.expression(name) },
+            if stays { value.to_owned() } else { self.stand_ins.text(value) },
+        )
     }
 
     fn rewrite(&self, text: &str, tokens: &[Token], is_name: impl Fn(&Token) -> bool) -> String {
@@ -109,12 +115,20 @@ impl<'a> Texts<'a> {
             out += &match token.kind {
                 Kind::String => self.string(token.text),
                 Kind::QuotedName if self.may_be_string(token, [previous, next]) => self.string(token.text),
-                Kind::Number if !previous.is_some_and(numbers_a_part) => self.stand_ins.number(token.text),
+                Kind::Number if !previous.is_some_and(|previous| self.numbers_a_part(previous, token)) => {
+                    self.stand_ins.number(token.text)
+                }
                 Kind::Word | Kind::QuotedName if is_name(token) => self.word(token.text),
                 _ => token.text.to_owned(),
             };
         }
         out
+    }
+
+    /// Whether `number` names a column, a placeholder or a subquery, and is no value.
+    fn numbers_a_part(&self, previous: &Token, number: &Token) -> bool {
+        let is_mark = previous.text == "?" || previous.text == "#" && !HASH_OPERATOR.contains(&self.platform);
+        is_mark && previous.end() == number.start || previous.is_word("SubPlan") || previous.is_word("InitPlan")
     }
 
     fn string(&self, quoted: &str) -> String {
@@ -148,9 +162,4 @@ fn is_garbled(tokens: &[Token]) -> bool {
         kind => matches!(kind, Kind::QuotedName | Kind::String | Kind::Number),
     };
     count("(") != count(")") || count("[") != count("]") || tokens.windows(2).any(|pair| pair.iter().all(is_operand))
-}
-
-/// Whether a number after this token names a column, a placeholder or a subquery, and is no value.
-fn numbers_a_part(token: &Token) -> bool {
-    matches!(token.text, "#" | "?") || token.is_word("SubPlan") || token.is_word("InitPlan")
 }

@@ -90,6 +90,7 @@ fn each_platforms_way_to_write_a_value_is_hidden() {
             "postgresql",
             r"SELECT $$xjxja$$, $t$xjxjb$t$, E'xjxj\'c xjxjd', U&'xjxje', X'918273', B'101101', 918273.5e3, 0x918273",
         ),
+        ("postgresql", "SELECT a # 918273, b#918273"),
         ("mysql", "SELECT \"xjxja\", 'xjxjb\\' xjxjc', 0x918273, N'xjxjd' # xjxje"),
         ("sqlite", "SELECT a FROM t WHERE b = \"xjxja\" AND c = x'918273' AND d = 0x918273"),
         ("bigquery", "SELECT r'xjxja', '''xjxjb' xjxjc''', b\"xjxjd\""),
@@ -108,6 +109,22 @@ fn a_value_that_spark_printed_without_quotes_is_hidden() {
                 +- FileScan parquet default.t[a#1] Batched: true";
     let run = Run::of_plans([("query".into(), planscope::read::plan(plan, None).unwrap())]);
     assert_eq!(words(&redacted(&run, false).1).iter().find(|word| word.starts_with("xjxj")), None);
+}
+
+#[test]
+fn each_plan_is_redacted_by_the_rules_of_its_own_platform() {
+    let mysql = r#"{"query": "SELECT \"xjxja\"", "query_plan": {"operation": "Rows fetched before execution"}}"#;
+    let texts = [("a", mysql), ("b", "Result  (cost=0.00..0.01 rows=1 width=4)")];
+    let run = Run::of_plans(texts.map(|(id, text)| (id.into(), planscope::read::plan(text, None).unwrap())));
+    assert!(!words(&redacted(&run, false).1).contains("xjxja"));
+}
+
+#[test]
+fn an_applications_setting_is_hidden_even_if_it_looks_like_an_amount() {
+    let settings = [("app.tenant", "918273"), ("work_mem", "64MB")].map(|(name, value)| (name.into(), value.into()));
+    let shared = redacted(&Run { settings: settings.into(), ..Run::default() }, false).0.settings;
+    assert_ne!(shared["app.tenant"], "918273");
+    assert_eq!(shared["work_mem"], "64MB");
 }
 
 #[test]
