@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::track::{Point, Track, appearances};
+use super::track::{Track, appearances};
 use crate::compare::{self, Options, Side};
 use crate::run::RunError;
-use crate::{Query, QueryComparison, Run, is_default};
+use crate::{Query, QueryComparison, Run, Verdict, is_default};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Sweep {
@@ -38,14 +38,6 @@ pub struct Level {
     /// This value against the one before it, with the times of all iterations and the plans of the last.
     #[serde(skip_serializing_if = "is_default")]
     pub step: Option<QueryComparison>,
-}
-
-/// How much a figure varied.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct Spread {
-    pub min: f64,
-    pub median: f64,
-    pub max: f64,
 }
 
 impl Sweep {
@@ -88,19 +80,14 @@ impl Sweep {
     }
 }
 
-impl Track {
-    /// The spread of a figure over the points that have it.
-    pub fn spread(&self, figure: impl Fn(&Point) -> Option<f64>) -> Option<Spread> {
-        let mut sorted: Vec<_> = self.points.iter().filter_map(figure).collect();
-        sorted.sort_unstable_by(f64::total_cmp);
-        let (min, max, count) = (*sorted.first()?, *sorted.last()?, sorted.len());
-        Some(Spread { min, median: sorted[(count - 1) / 2].midpoint(sorted[count / 2]), max })
+impl Level {
+    /// The step from the value before, if there is anything to say about it.
+    pub fn notable_step(&self) -> Option<&QueryComparison> {
+        self.step.as_ref().filter(|step| step.verdict != Verdict::Unchanged || !step.warnings.is_empty())
     }
-}
 
-impl Spread {
-    /// From the least to the most, as a share of the median.
-    pub fn range(&self) -> f64 {
-        if self.max == self.min { 0.0 } else { (self.max - self.min) / self.median.max(f64::MIN_POSITIVE) }
+    /// Whether the plan is not the one at the value before.
+    pub fn has_new_plan(&self) -> bool {
+        self.step.as_ref().is_some_and(|step| !step.changes.is_empty())
     }
 }

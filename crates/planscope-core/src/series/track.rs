@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
+use super::Spread;
 use crate::compare::{self, CauseKind, Options, Side, Timing};
 use crate::run::RunError;
 use crate::{QueryComparison, Run, Verdict, Work, is_default};
@@ -80,6 +81,11 @@ impl Track {
         }
         track.plans = numbers.len();
         Ok(track)
+    }
+
+    /// The spread of a figure over the points that have it.
+    pub fn spread(&self, figure: impl Fn(&Point) -> Option<f64>) -> Option<Spread> {
+        Spread::of(self.points.iter().filter_map(figure))
     }
 
     /// A figure of each point as a multiple of the first point that has it.

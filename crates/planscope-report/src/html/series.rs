@@ -1,13 +1,13 @@
 //! The pages for a history and for a sweep: each query's time beside its work, with its plan changes marked.
 
 use askama::Template;
+use planscope_core::QueryComparison;
 use planscope_core::plan::Unit;
-use planscope_core::series::{History, Level, Point, Step, Sweep, Track};
-use planscope_core::{QueryComparison, Verdict};
+use planscope_core::series::{History, Level, Point, Spread, Step, Sweep, Track};
 
 use super::trend::{LABEL_CHARS, Stop, Trend};
 use super::{Html, Page, anchor, blocks, packed, query};
-use crate::document::{Block, Line, Tone};
+use crate::document::{Block, Line};
 use crate::views::track::{amount, plan_letter, plan_letters};
 use crate::views::{history, sweep};
 use crate::words::number::{change, duration, short};
@@ -58,7 +58,7 @@ struct Card<'a> {
 }
 
 /// A few words on how a figure moved over a series.
-type Remark = fn(&Series, &dyn Fn(&Point) -> Option<f64>) -> Option<String>;
+type Remark<'a> = &'a (dyn Fn(&Series, &dyn Fn(&Point) -> Option<f64>) -> Option<String> + Sync);
 
 pub fn history(history: &History, unit: Unit) -> Page {
     // Generated names differ only at their end, which an axis has no room for.
@@ -71,7 +71,7 @@ pub fn history(history: &History, unit: Unit) -> Page {
     let series: Vec<_> = history.queries.iter().map(along_runs).collect();
     let span = history.runs.first().zip(history.runs.last());
     let context = span.map(|(first, last)| format!("From {} to {}", history::when(first), history::when(last)));
-    let first_to_last: Remark = |series, figure| {
+    let first_to_last: Remark = &|series, figure| {
         let values = || series.stops.iter().flat_map(|stop| stop.points).filter_map(figure);
         Some(format!("first to last: {}", change(values().next()?, values().next_back()?)))
     };
@@ -88,19 +88,16 @@ pub fn sweep(sweep: &Sweep, unit: Unit) -> Page {
             .collect(),
     };
     series.sort_by_key(|series| series.events.is_empty());
-    let spread: Remark = |series, figure| {
-        let all = || series.stops.iter().flat_map(|stop| stop.points).cloned().collect();
-        let repeats = |points| Some(Track { points, ..Track::default() }.spread(figure)?.range());
-        let widest = if series.axis == "iteration" {
-            repeats(all())
-        } else {
-            series.stops.iter().filter_map(|stop| repeats(stop.points.to_vec())).reduce(f64::max)
+    let spread: Remark = &|series, figure| {
+        let points = series.stops.iter().map(|stop| stop.points.iter().filter_map(figure));
+        // Where no setting is varied, each stop is one iteration.
+        let widest = match sweep.setting {
+            Some(_) => points.filter_map(Spread::of).map(|spread| spread.range()).reduce(f64::max)?,
+            None => Spread::of(points.flatten())?.range(),
         };
-        Some(format!("spread between iterations: {}", sweep::range(widest?)))
+        Some(format!("spread between iterations: {}", sweep::range(widest)))
     };
-    let stopped =
-        sweep.stopped.iter().map(|reason| Block::Paragraph(Tone::Warn.of(format!("Stopped early: {reason}"))));
-    page(&sweep::headline(sweep, unit), sweep::heading(sweep), &Vec::from_iter(stopped), &series, unit, spread)
+    page(&sweep::headline(sweep, unit), sweep::heading(sweep), sweep::stopped(sweep).as_slice(), &series, unit, spread)
 }
 
 fn page(headline: &str, context: Line, notices: &[Block], series: &[Series], unit: Unit, remark: Remark) -> Page {
@@ -139,15 +136,13 @@ impl<'a> Series<'a> {
     /// One stop for each value of a setting, with all of its iterations.
     fn across(id: &'a str, setting: &'a str, levels: &'a [Level]) -> Self {
         let mut series = Self { id, plans: Line::default(), axis: setting, stops: Vec::new(), events: Vec::new() };
-        for Level { value, track, step } in levels {
+        for level @ Level { value, track, .. } in levels {
             let label = value.clone().unwrap_or_default();
-            let notable = step.as_ref().filter(|step| step.verdict != Verdict::Unchanged || !step.warnings.is_empty());
-            let anchor = notable.map(|step| series.note(format!("at {setting} = {label}"), step));
-            let is_new = step.as_ref().is_some_and(|step| !step.changes.is_empty());
+            let anchor = level.notable_step().map(|step| series.note(format!("at {setting} = {label}"), step));
             for event in &track.events {
                 series.note(format!("iteration {} at {setting} = {label}", event.run + 1), &event.comparison);
             }
-            let new_plan = anchor.filter(|_| is_new).map(|anchor| ("changed".into(), anchor));
+            let new_plan = anchor.filter(|_| level.has_new_plan()).map(|anchor| ("changed".into(), anchor));
             series.stops.push(Moment { label, points: &track.points, new_plan });
         }
         series

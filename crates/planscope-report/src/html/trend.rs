@@ -1,6 +1,7 @@
 //! A figure against runs, iterations or a setting's values, as SVG.
 
 use askama::Template;
+use planscope_core::series::Spread;
 
 /// The size of the area in which the points lie.
 const WIDTH: f64 = 520.0;
@@ -44,11 +45,10 @@ impl Trend {
         let top = round_up(stops.iter().flat_map(|stop| &stop.values).copied().reduce(f64::max)?);
         let y = |value: f64| (HEIGHT * (1.0 - value / top) * 10.0).round() / 10.0;
         let (count, mut line) = (stops.len(), String::new());
-        let place = |(at, mut stop): (usize, Stop)| {
+        let place = |(at, stop): (usize, Stop)| {
             let x = (WIDTH * (at as f64 + 0.5) / count as f64).round();
-            stop.values.sort_unstable_by(f64::total_cmp);
-            if let Some(upper) = stop.values.get(stop.values.len() / 2) {
-                line += &format!("{x},{} ", y(upper.midpoint(stop.values[(stop.values.len() - 1) / 2])));
+            if let Some(spread) = Spread::of(stop.values.iter().copied()) {
+                line += &format!("{x},{} ", y(spread.median));
             }
             let dots =
                 stop.values.iter().map(|&value| (y(value), format!("{}: {}", stop.label, show(value)))).collect();

@@ -43,14 +43,26 @@ pub fn document(run: &Run, unit: Unit) -> Result<Document, RunError> {
     Ok(Document { blocks, conclusion: vec![Block::Paragraph(totals(run, &figures))] })
 }
 
+/// `postgresql 17.2`.
+pub fn engine(platform: &str, version: Option<&str>) -> String {
+    format!("{platform} {}", version.unwrap_or_default()).trim().to_owned()
+}
+
+pub fn stopped_early(reason: &str) -> Line {
+    Tone::Warn.of(format!("Stopped early: {reason}"))
+}
+
 fn heading(run: &Run) -> Line {
-    let engine = format!("{} {}", run.platform, run.engine_version.as_deref().unwrap_or_default());
     let data = run.benchmark.as_ref().map(|benchmark| format!("{} at scale {}", benchmark.name, benchmark.scale));
     let timed = run.procedure.as_ref().filter(|procedure| procedure.iterations > 0).map(|procedure| {
         let warmup = if procedure.warmup > 0 { counted(procedure.warmup, "warm-up") + ", " } else { String::new() };
         warmup + &counted(procedure.iterations, "timed run")
     });
-    Line::dotted([Some(engine.trim().to_owned()), data.or_else(|| run.target.clone()), timed].into_iter().flatten())
+    Line::dotted(
+        [Some(engine(&run.platform, run.engine_version.as_deref())), data.or_else(|| run.target.clone()), timed]
+            .into_iter()
+            .flatten(),
+    )
 }
 
 fn table(run: &Run, figures: &[Figures], unit: Unit) -> Table {
@@ -127,7 +139,7 @@ fn totals(run: &Run, figures: &[Figures]) -> Line {
     let time = figures.iter().filter_map(|figures| Some(figures.timing?.median_ms)).reduce(|sum, ms| sum + ms);
     let work = figures.iter().filter_map(|figures| Some(figures.work?.total)).reduce(u64::saturating_add);
     let parts = [
-        run.stopped.as_ref().map(|reason| Tone::Warn.of(format!("Stopped early: {reason}"))),
+        run.stopped.as_deref().map(stopped_early),
         Some(Tone::Strong.of(counted(run.queries.len(), "query"))),
         some(Tone::Bad, failed, "failed"),
         some(Tone::Warn, idle, "not executed"),

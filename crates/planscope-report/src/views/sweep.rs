@@ -1,10 +1,10 @@
 //! An experiment: the spread of time beside the spread of work, for each query and each value of the setting.
 
-use planscope_core::Verdict;
 use planscope_core::compare::TimeChange;
 use planscope_core::plan::Unit;
 use planscope_core::series::{Level, Point, Spread, Sweep};
 
+use super::run::{engine, stopped_early};
 use super::track::{amount, event, plan_letters, sparkline};
 use crate::Style;
 use crate::document::{Block, Column, Document, Item, Line, Table, Tone};
@@ -15,8 +15,8 @@ pub fn document(sweep: &Sweep, style: &Style) -> Document {
     let mut blocks = vec![Block::Heading(heading(sweep)), Block::Table(table(sweep, unit))];
     for (id, level) in levels(sweep) {
         let at = sweep.setting.as_ref().zip(level.value.as_ref()).map(|(key, value)| format!("{key} = {value}"));
-        let notable = level.step.iter().filter(|step| step.verdict != Verdict::Unchanged || !step.warnings.is_empty());
-        blocks.extend(notable.map(|step| event(&format!("at {}", at.as_deref().unwrap_or_default()), step)));
+        blocks
+            .extend(level.notable_step().map(|step| event(&format!("at {}", at.as_deref().unwrap_or_default()), step)));
         for it in &level.track.events {
             let when = Line::dotted([format!("iteration {}", it.run + 1), at.clone().unwrap_or_default()]);
             blocks.push(event(when.text(), &it.comparison));
@@ -28,9 +28,12 @@ pub fn document(sweep: &Sweep, style: &Style) -> Document {
     if sweep.setting.is_none() {
         blocks.push(Block::Section("Each iteration as a multiple of the first".into(), vec![relative(sweep, unit)]));
     }
-    let stopped =
-        sweep.stopped.iter().map(|reason| Block::Paragraph(Tone::Warn.of(format!("Stopped early: {reason}"))));
-    Document { blocks, conclusion: stopped.chain([Block::Heading(headline(sweep, unit).into())]).collect() }
+    let conclusion = stopped(sweep).into_iter().chain([Block::Heading(headline(sweep, unit).into())]);
+    Document { blocks, conclusion: conclusion.collect() }
+}
+
+pub fn stopped(sweep: &Sweep) -> Option<Block> {
+    sweep.stopped.as_deref().map(stopped_early).map(Block::Paragraph)
 }
 
 pub fn levels(sweep: &Sweep) -> impl Iterator<Item = (&str, &Level)> {
@@ -48,7 +51,7 @@ fn time(point: &Point) -> Option<f64> {
 }
 
 pub fn heading(sweep: &Sweep) -> Line {
-    let engine = format!("{} {}", sweep.platform, sweep.engine_version.as_deref().unwrap_or_default());
+    let engine = engine(&sweep.platform, sweep.engine_version.as_deref());
     let iterations = levels(sweep).map(|(_, level)| level.track.points.len()).max().unwrap_or_default();
     let varied = sweep.setting.as_ref().map(|setting| format!("varying {setting}"));
     Line::dotted([engine, counted(iterations, "iteration"), varied.unwrap_or_default()])
@@ -68,13 +71,12 @@ fn table(sweep: &Sweep, unit: Unit) -> Table {
         Column::text("Time vs. previous (95%)").dispensable(1),
         Column::text("Plans"),
     ];
-    let rows = levels(sweep).map(|(id, Level { value, track, step })| {
+    let rows = levels(sweep).map(|(id, level @ Level { value, track, step })| {
         let median = |spread: Option<Spread>, show: fn(f64) -> String| {
             Line::from(spread.map(|it| show(it.median)).unwrap_or_default())
         };
         let varied = |spread: Option<Spread>| Line::from(spread.map(|it| range(it.range())).unwrap_or_default());
         let (times, amounts) = (track.spread(time), track.spread(amount(unit)));
-        let new_plan = step.as_ref().is_some_and(|step| !step.changes.is_empty());
         [
             Tone::Name.of(id),
             value.clone().unwrap_or_default().into(),
@@ -86,7 +88,7 @@ fn table(sweep: &Sweep, unit: Unit) -> Table {
             sparkline(track, amount(unit)),
             median(track.spread(amount(Unit::Total)).filter(|_| unit != Unit::Total), short),
             step.as_ref().and_then(|step| step.time_change).map(interval).unwrap_or_default(),
-            Line::dotted([Tone::Warn.of(if new_plan { "new plan" } else { "" }), plan_letters(track)]),
+            Line::dotted([Tone::Warn.of(if level.has_new_plan() { "new plan" } else { "" }), plan_letters(track)]),
         ]
     });
     Table::new(columns, rows)

@@ -192,3 +192,13 @@ fn a_notebook_gets_the_whole_page_in_a_frame_of_its_own() {
     assert_eq!(browser.eval("document.querySelector('iframe').srcdoc"), page(report).trim_end());
     assert_eq!(browser.eval("document.querySelectorAll('img, script, style').length"), 0);
 }
+
+#[test]
+fn a_property_does_not_overwrite_the_figure_of_its_name() {
+    let [before, after] = [samples::before(), samples::after()].map(|mut plan| {
+        plan.root.properties.insert("rows".into(), "many".into());
+        vec![samples::query("q", plan)]
+    });
+    let page = page(Report::Comparison(&samples::compared(before, after)));
+    assert!(page.contains("<th>rows<td>many<td>many"));
+}
