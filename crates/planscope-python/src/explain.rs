@@ -5,9 +5,9 @@ use pyo3::exceptions::{PyKeyboardInterrupt, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::convert::Connection;
+use crate::connection::{Connection, Location};
 use crate::failed;
-use crate::jobs::{Location, interruptibly};
+use crate::interrupt::interruptibly;
 use crate::link::Link;
 use crate::plan::QueryPlan;
 use crate::statement::{Params, statement};

@@ -11,8 +11,8 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::compare::Comparison;
-use crate::convert::Connection;
-use crate::jobs::{Location, interruptibly};
+use crate::connection::{Connection, Location};
+use crate::interrupt::interruptibly;
 use crate::report::{Report, Subject};
 use crate::statement::{Params, statement};
 

@@ -1,15 +1,18 @@
 //! The `planscope._native` module. It converts between Python and the library, and decides nothing.
 
 mod compare;
+mod connection;
 mod convert;
 mod explain;
+mod gate;
 mod indexes;
-mod jobs;
+mod interrupt;
 mod link;
 mod plan;
 mod record;
 mod report;
 mod results;
+mod run;
 mod statement;
 
 use std::ffi::OsString;
@@ -42,9 +45,9 @@ mod _native {
     #[pymodule_export]
     use super::explain::{explain_at, explain_over};
     #[pymodule_export]
-    use super::indexes::{Advice, Index, WhatIf, advise, whatif};
+    use super::gate::{Accepted, accept, check};
     #[pymodule_export]
-    use super::jobs::{Accepted, accept, check, run};
+    use super::indexes::{Advice, Index, WhatIf, advise, whatif};
     #[pymodule_export]
     use super::link::offer_connector;
     #[pymodule_export]
@@ -55,6 +58,8 @@ mod _native {
     use super::report::Report;
     #[pymodule_export]
     use super::results::{BenchmarkResults, Phase, PlanMetadata, QueryResult, create_plan_metadata_from_results};
+    #[pymodule_export]
+    use super::run::run;
     #[pymodule_export]
     use super::{PlanscopeError, main, offer_driver};
     use pyo3::prelude::*;

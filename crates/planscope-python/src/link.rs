@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use arrow_array::ffi_stream::{FFI_ArrowArrayStream, RecordBatchStreamReader};
+use planscope::Value;
 use planscope::engines::sql::Marker;
 use planscope::engines::{self, Cancel, Connection, Connector, Error, Options, Readiness, Sink};
-use planscope_core::run::Value;
 use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyCapsule, PyFloat};

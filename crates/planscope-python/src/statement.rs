@@ -1,8 +1,7 @@
 //! A statement as an application hands it to its driver.
 
-use planscope::Statement;
 use planscope::engines::sql::{self, Style};
-use planscope_core::run::{Param, Value};
+use planscope::{Param, Statement, Value};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyByteArray, PyBytes, PyFloat, PyInt, PyMapping, PyMemoryView, PyString};

@@ -3,10 +3,12 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use planscope_engines::without_secrets;
+use planscope_engines::{self as engines, without_secrets};
 
+/// What every operation gives.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// Why a job could not be done. A query that fails, or a gate that does, is a result and no error.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// A file could not be read or written, or holds the wrong thing.
@@ -16,7 +18,7 @@ pub enum Error {
     #[error("{0}")]
     Usage(String),
     #[error(transparent)]
-    Engine(#[from] planscope_engines::Error),
+    Engine(#[from] engines::Error),
     #[error(transparent)]
     Read(#[from] planscope_core::ReadError),
     #[error(transparent)]
@@ -55,6 +57,22 @@ impl Error {
             None => format!("Choose from {}", known.join(", ")),
         };
         Self::Usage(format!("there is no {what} `{}`. {advice}", without_secrets(name)))
+    }
+}
+
+/// Passes on an error that ends the session. Any other is the statement's own, and is left to the caller.
+pub(crate) fn survivable<T>(result: engines::Result<T>) -> engines::Result<engines::Result<T>> {
+    match result {
+        Err(error) if error.ends_session() => Err(error),
+        result => Ok(result),
+    }
+}
+
+/// Puts the engine's rejection of a statement into a message of ours. Any other error speaks for itself.
+pub(crate) fn rejected(error: engines::Error, message: impl FnOnce(String) -> String) -> Error {
+    match error {
+        engines::Error::Statement(cause) => Error::Usage(message(cause)),
+        other => other.into(),
     }
 }
 

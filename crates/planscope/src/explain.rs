@@ -54,11 +54,7 @@ impl Variant<'_> {
         let workload = alone(self.session, self.statement)?;
         let capture = if analyze { Capture::Measured } else { Capture::Estimated };
         let run = run::on(self.session, &workload, &run::Options::untimed(capture), &mut |_| {})?;
-        let query = &run.queries[0];
-        match query.failure().or(query.not_executed.as_deref()) {
-            Some(reason) if query.plan.is_none() => Err(Error::usage(format!("`{}`: {reason}", query.statement.sql))),
-            _ => run::whole(run),
-        }
+        run::planned(run, |query| format!("`{}`", query.statement.sql))
     }
 }
 

@@ -22,7 +22,9 @@ pub mod explain;
 mod files;
 pub mod gate;
 pub mod history;
+mod indexes;
 pub mod input;
+mod progress;
 pub mod redact;
 pub mod run;
 pub mod sweep;
@@ -30,9 +32,11 @@ pub mod whatif;
 pub mod workload;
 
 pub use error::{Error, Result};
+pub use planscope_core::run::{Param, Phase, Value};
 pub use planscope_core::{
     Comparison, Node, Op, Plan, Query, QueryComparison, Run, Statement, Verdict, Work, plan, read,
 };
-pub use planscope_engines::{self as engines, Target};
+pub use planscope_engines::{self as engines, Session, Target};
 pub use planscope_report as report;
+pub use progress::Progress;
 pub use workload::Workload;

@@ -8,6 +8,7 @@ use planscope_engines::{self as engines, Permission, Session, Target, sql};
 use crate::run::{self, Progress};
 use crate::{Error, Result, Workload};
 
+/// By default, ten iterations on one warm connection.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Options {
     pub iterations: u32,

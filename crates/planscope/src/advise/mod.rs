@@ -14,14 +14,15 @@ use planscope_engines::sandbox::Needs;
 use planscope_engines::sql::identifier;
 use planscope_engines::{self as engines, Effect, Session};
 
-use crate::run::Progress;
-use crate::whatif::shapes;
-use crate::{Error, Result, Workload};
+use crate::error::survivable;
+use crate::indexes::shapes;
+use crate::{Error, Progress, Result, Workload};
 use candidates::Candidates;
-use queries::{Meter, Query, survivable};
+use queries::{Meter, Query};
 use search::Search;
 use usage::Table;
 
+/// By default there is no limit, and no index is built on a server.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Options {
     /// Advises no more indexes than this.
@@ -83,20 +84,14 @@ impl Baseline {
         let relations = meter.sandbox.describe(&Vec::from_iter(used))?;
         meter.table_rows = relations.iter().filter_map(|table| Some((table.name.clone(), table.rows?))).collect();
         let (mut queries, mut warnings) = (Vec::new(), Vec::new());
-        for (done, (entry, inspection)) in (0..).zip(workload.entries.iter().zip(inspections)) {
-            progress(Progress {
-                activity: "capturing",
-                subject: &entry.id,
-                done,
-                total: workload.entries.len() as u64,
-            });
+        for (done, (entry, inspection)) in workload.entries.iter().zip(inspections).enumerate() {
+            progress(Progress::new("capturing", &entry.id, done, workload.entries.len()));
             let query = inspection.and_then(|inspection| match inspection.effect {
                 Effect::Utility { reason } => Err(engines::Error::Refused(reason)),
                 effect => meter.first_look(entry, effect, inspection.relations),
             });
-            match query {
+            match survivable(query)? {
                 Ok(query) => queries.push(query),
-                Err(error) if error.ends_session() => return Err(error.into()),
                 Err(error) => warnings.push(format!("{} is left out: {error}", entry.id)),
             }
         }
@@ -113,7 +108,7 @@ fn candidates_for(platform: &str, meter: &mut Meter, queries: &[Query], relation
         let sql_name =
             relation.schema.iter().chain([&relation.name]).map(|part| identifier(part)).collect::<Vec<_>>().join(".");
         // A virtual or foreign table can have no index.
-        if let Some(table) = survivable(meter.sandbox.table(&sql_name))? {
+        if let Ok(table) = survivable(meter.sandbox.table(&sql_name))? {
             tables.push(Table { key: table.key, name: relation.name.clone(), sql_name, columns: table.columns });
         }
     }

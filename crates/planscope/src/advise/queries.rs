@@ -9,6 +9,7 @@ use planscope_core::{Plan, Statement, Verdict};
 use planscope_engines::sandbox::Sandbox;
 use planscope_engines::{Effect, Error, Read, Result};
 
+use crate::error::survivable;
 use crate::workload::Entry;
 
 /// The growth past which advice has made a query worse: far stricter than a gate, and above one more level of a b-tree.
@@ -118,7 +119,7 @@ impl Meter {
 
     /// The query's state with the indexes as they are. None if it fails, or does more work than `limit`.
     pub fn look(&mut self, query: &mut Query, limit: f64) -> Result<Option<State>> {
-        let Some(plan) = survivable(self.sandbox.session().plan(&query.statement))? else { return Ok(None) };
+        let Ok(plan) = survivable(self.sandbox.session().plan(&query.statement))? else { return Ok(None) };
         let Some(read) = &query.read else { return Ok(Some(self.state(plan))) };
         match query.measured.get(&plan.raw) {
             Some(Ok(state)) => return Ok(Some(state.clone())),
@@ -128,7 +129,7 @@ impl Meter {
         self.sandbox.limit_work(Some(limit as u64));
         let measured = self.sandbox.session().measure(read);
         self.sandbox.limit_work(None);
-        let state = survivable(measured)?.map(|plan| self.state(plan));
+        let state = survivable(measured)?.ok().map(|plan| self.state(plan));
         query.measured.insert(plan.raw, state.clone().ok_or(limit));
         Ok(state)
     }
@@ -138,13 +139,5 @@ impl Meter {
         let scans = plan.nodes().filter(|node| node.access == Some(Access::Scan) || node.automatic_index);
         let scanned: u64 = scans.filter_map(|node| self.table_rows.get(node.table.as_ref()?)).sum();
         State { amount: known.unwrap_or(scanned as f64 * WORK_PER_ROW), is_known: known.is_some(), plan: Rc::new(plan) }
-    }
-}
-
-/// None for an error that leaves the session usable.
-pub fn survivable<T>(result: Result<T>) -> Result<Option<T>> {
-    match result {
-        Err(error) if error.ends_session() => Err(error),
-        result => Ok(result.ok()),
     }
 }

@@ -6,9 +6,10 @@ use planscope_engines::sandbox::{IndexShape, NewIndex};
 use planscope_engines::{Error, Result};
 
 use super::candidates::{Candidate, Candidates};
-use super::queries::{Meter, Query, State, survivable};
-use crate::run::Progress;
-use crate::whatif::uses;
+use super::queries::{Meter, Query, State};
+use crate::Progress;
+use crate::error::survivable;
+use crate::indexes::uses;
 
 /// The share of the workload's remaining total that earns an index, even if it halves no query.
 const EARNING_SHARE: f64 = 0.01;
@@ -69,9 +70,9 @@ impl Search<'_> {
                 moves.extend(self.teams(&all.list)?);
             }
             moves.retain(|candidates| self.is_open(candidates));
-            let (mut ranked, total) = (Vec::new(), moves.len() as u64);
-            for (done, candidates) in (0..).zip(moves) {
-                (self.progress)(Progress { activity: "trying", subject: &candidates[0].index.name, done, total });
+            let (mut ranked, total) = (Vec::new(), moves.len());
+            for (done, candidates) in moves.into_iter().enumerate() {
+                (self.progress)(Progress::new("trying", &candidates[0].index.name, done, total));
                 tried.extend(candidates.iter().map(|candidate| &candidate.index.name));
                 // Where trying an index is free, asking for every query's plan is what takes the time.
                 let only = (!self.meter.measures).then(|| all.likely_users(&candidates));
@@ -118,7 +119,7 @@ impl Search<'_> {
         }
         let mut teams = Vec::new();
         for query in &self.queries {
-            let Some(plan) = survivable(self.meter.sandbox.session().plan(&query.statement))? else { continue };
+            let Ok(plan) = survivable(self.meter.sandbox.session().plan(&query.statement))? else { continue };
             let picked = offered.iter().filter(|(_, built)| uses(&plan, built));
             let team: Move = picked.map(|(candidate, _)| *candidate).collect();
             if team.len() > 1 && !teams.contains(&team) {
@@ -131,12 +132,11 @@ impl Search<'_> {
 
     /// Gains mostly shrink as indexes are added, so a move that still beats the next best's older score is the best.
     fn choose(&mut self, mut ranked: Vec<(f64, Move)>) -> Result<()> {
-        let total = ranked.len() as u64;
+        let total = ranked.len();
         ranked.reverse();
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
         while let Some((_, candidates)) = ranked.pop() {
-            let done = total - ranked.len() as u64;
-            (self.progress)(Progress { activity: "proving", subject: &candidates[0].index.name, done, total });
+            (self.progress)(Progress::new("proving", &candidates[0].index.name, total - ranked.len(), total));
             let to_beat = ranked.last().map_or(0.0, |(score, _)| *score);
             if self.is_open(&candidates)
                 && let Some(score) =
@@ -174,13 +174,8 @@ impl Search<'_> {
         if self.refusals.iter().any(|(name, _)| *name == candidate.index.name) {
             return Ok(None);
         }
-        match self.meter.sandbox.create_index(&candidate.index) {
-            Err(error) if !error.ends_session() => {
-                self.refusals.push((candidate.index.name.clone(), error));
-                Ok(None)
-            }
-            created => created.map(Some),
-        }
+        let created = survivable(self.meter.sandbox.create_index(&candidate.index))?;
+        Ok(created.map_err(|error| self.refusals.push((candidate.index.name.clone(), error))).ok())
     }
 
     /// Drops each index in turn, and creates it again only if it still earns its place.

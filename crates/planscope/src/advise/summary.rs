@@ -7,7 +7,7 @@ use planscope_core::words::list;
 use super::queries::Query;
 use super::search::Search;
 use super::{Advice, AdvisedIndex, Helped, SpareIndex};
-use crate::whatif::{facts, shapes, uses, with_parts};
+use crate::indexes::{facts, shapes, uses, with_parts};
 
 pub fn advice(
     platform: &str,

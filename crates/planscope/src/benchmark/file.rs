@@ -9,20 +9,9 @@ use planscope_tpc::Table;
 use tempfile::TempPath;
 
 use super::scratch::Scratch;
-use super::{Benchmark, Kept, load};
+use super::{Benchmark, Kept, load, place};
 use crate::error::InFile;
-use crate::run::Progress;
-use crate::{Error, Result};
-
-/// Names the folder that benchmarks are kept in.
-pub const CACHE_VARIABLE: &str = "PLANSCOPE_CACHE_DIR";
-
-/// `folder`, or else the user's cache folder.
-pub fn cache_folder(folder: Option<&Path>) -> Result<PathBuf> {
-    let named = || std::env::var_os(CACHE_VARIABLE).filter(|folder| !folder.is_empty()).map(PathBuf::from);
-    let folder = folder.map(Path::to_owned).or_else(named).or_else(|| Some(dirs::cache_dir()?.join("planscope")));
-    folder.ok_or_else(|| Error::usage(format!("there is no cache folder. Set {CACHE_VARIABLE}")))
-}
+use crate::{Error, Progress, Result};
 
 pub fn in_cache(
     benchmark: Benchmark,
@@ -30,14 +19,15 @@ pub fn in_cache(
     folder: Option<&Path>,
     connection: &engines::Options,
 ) -> Result<Target> {
-    let folder = cache_folder(folder)?;
-    if platform.name == "sqlite" {
-        return Ok(Target::file(platform, &folder.join("sqlite").join(benchmark.slug() + ".db")));
-    }
-    // An older DuckDB cannot open what a newer one wrote.
-    let session = Target::file(platform, Path::new(":memory:")).open(connection)?;
-    let series: Vec<_> = session.engine_version().split('.').take(2).collect();
-    Ok(Target::file(platform, &folder.join(format!("duckdb-{}/{}.duckdb", series.join("."), benchmark.slug()))))
+    let below = if platform.name == "sqlite" {
+        format!("sqlite/{}.db", benchmark.slug())
+    } else {
+        // An older DuckDB cannot open what a newer one wrote.
+        let session = Target::file(platform, Path::new(":memory:")).open(connection)?;
+        let series: Vec<_> = session.engine_version().split('.').take(2).collect();
+        format!("duckdb-{}/{}.duckdb", series.join("."), benchmark.slug())
+    };
+    Ok(Target::file(platform, &place::in_cache(folder, &below)?))
 }
 
 /// Loads the file if it is missing, and says whether it did. The file gets its name only once it is complete.
@@ -103,7 +93,7 @@ fn fill(file: &Target, connection: &engines::Options, job: impl FnOnce(&mut dyn 
         // DuckDB would cache all that it writes, up to most of the machine's memory. It needs a few row groups.
         _ => ("SET memory_limit = '512MB'; BEGIN", "COMMIT; CHECKPOINT"),
     };
-    let mut session = load::open_own(file, connection)?;
+    let mut session = file.open(&load::own(connection))?;
     session.script(before)?;
     job(&mut *session)?;
     Ok(session.script(after)?)

@@ -1,35 +1,59 @@
 //! Fills a database with a benchmark's tables, and marks it as planscope's.
 
 use planscope_engines::{self as engines, Effect, Permission, Rows, Session, Target};
-use planscope_tpc::Table;
+use planscope_tpc::{Definition, Table};
 
-use crate::run::Progress;
-use crate::{Result, Statement};
+use crate::{Progress, Result, Statement};
 
 /// The table that says which benchmark a database or schema holds.
 pub const MARKER: &str = "planscope_benchmark";
 
-/// A session that may load. It takes none of the user's settings, so that what is kept does not depend on them.
-pub fn open_own(target: &Target, connection: &engines::Options) -> Result<Box<dyn Session>> {
-    let options = engines::Options { permission: Permission::Own, settings: Vec::new(), ..connection.clone() };
-    Ok(target.open(&options)?)
+/// The options of a session that may load. It takes none of the user's settings, so that what is kept does not depend on them.
+pub fn own(connection: &engines::Options) -> engines::Options {
+    engines::Options { permission: Permission::Own, settings: Vec::new(), ..connection.clone() }
+}
+
+/// Runs `sql` on a connection that has not been interrupted. What it cannot remove is left to the next run.
+pub fn tidy_up(target: &Target, connection: &engines::Options, sql: &str) {
+    let uninterrupted = engines::Options { interrupt: engines::Interrupt::default(), ..own(connection) };
+    _ = target.open(&uninterrupted).and_then(|mut session| session.script(sql));
+}
+
+/// How one platform makes one table.
+pub struct Steps {
+    /// As SQL names it.
+    pub table: String,
+    pub create: String,
+    /// What follows its rows: indexes and statistics.
+    pub finish: Vec<String>,
 }
 
 /// Creates, fills, indexes and analyses `tables`. On SQLite and PostgreSQL the caller opens a transaction around it.
 pub fn fill(session: &mut dyn Session, tables: &[Table], progress: &mut dyn FnMut(Progress)) -> Result<()> {
     let platform = session.platform();
-    let (mut done, total) = (0, tables.iter().map(|table| table.data.chunks as u64).sum());
-    for Table { definition, data } in tables {
-        progress(Progress { activity: "loading", subject: definition.name, done, total });
-        session.script(&definition.create(platform))?;
-        session.load(definition.name, &Rows { chunks: data.chunks, chunk: data.chunk.clone() })?;
-        done += data.chunks as u64;
-        progress(Progress { activity: "indexing", subject: definition.name, done, total });
-        definition.create_indexes(platform).iter().try_for_each(|create| session.script(create))?;
+    fill_by(session, tables, progress, |definition| {
+        let mut finish = definition.create_indexes(platform);
         // DuckDB gathers its statistics as rows arrive.
-        if platform != "duckdb" {
-            session.script(&format!("ANALYZE {}", definition.name))?;
-        }
+        finish.extend((platform != "duckdb").then(|| format!("ANALYZE {}", definition.name)));
+        Steps { table: definition.name.into(), create: definition.create(platform), finish }
+    })
+}
+
+pub fn fill_by(
+    session: &mut dyn Session,
+    tables: &[Table],
+    progress: &mut dyn FnMut(Progress),
+    steps: impl Fn(&Definition) -> Steps,
+) -> Result<()> {
+    let (mut done, total) = (0, tables.iter().map(|table| table.data.chunks).sum());
+    for Table { definition, data } in tables {
+        let Steps { table, create, finish } = steps(definition);
+        progress(Progress::new("loading", definition.name, done, total));
+        session.script(&create)?;
+        session.load(&table, &Rows { chunks: data.chunks, chunk: data.chunk.clone() })?;
+        done += data.chunks;
+        progress(Progress::new("indexing", definition.name, done, total));
+        finish.iter().try_for_each(|sql| session.script(sql))?;
     }
     Ok(())
 }

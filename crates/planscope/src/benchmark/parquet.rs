@@ -1,15 +1,12 @@
 //! A benchmark as a folder of Parquet files, for engines that keep no data of their own. Each writes its own, once.
 
-use std::fs;
 use std::path::Path;
 
-use planscope_engines::{self as engines, Permission, Target};
+use planscope_engines::{self as engines, Target};
 
-use super::scratch::Scratch;
-use super::{Benchmark, Kept, Place, file, files};
-use crate::error::InFile;
-use crate::run::Progress;
-use crate::{Error, Result};
+use super::scratch::keep_folder;
+use super::{Benchmark, CACHE_VARIABLE, Kept, Place, csv_files, load, place};
+use crate::{Error, Progress, Result};
 
 pub fn keep(
     benchmark: Benchmark,
@@ -22,7 +19,7 @@ pub fn keep(
         Place::Cache { folder, .. } => (None, folder.as_deref()),
         Place::Database(target) if target.is_url() => (Some(target), None),
         Place::Database(target) => {
-            let advice = format!("Leave out --db, or set {} to choose the folder", file::CACHE_VARIABLE);
+            let advice = format!("Leave out --db, or set {CACHE_VARIABLE} to choose the folder");
             return Err(Error::file(target.path(), format!("planscope writes no benchmark there. {advice}")));
         }
     };
@@ -31,27 +28,18 @@ pub fn keep(
         options.settings.extend(server.map(|_| (engines::FILES.to_owned(), folder.display().to_string())));
         (server.cloned().unwrap_or_else(|| Target::file(platform, folder)), options)
     };
-    let folder = file::cache_folder(cache)?.join(platform.name).join(benchmark.slug());
-    let folder = std::path::absolute(&folder).in_file(&folder)?;
-    Scratch::sweep_beside(&folder);
-    let is_new = !folder.exists();
-    if is_new {
-        let scratch = Scratch::beside(&folder)?;
-        let text = scratch.file.with_file_name("csv");
-        files::keep(benchmark, &text, progress)?;
-        let own =
-            engines::Options { permission: Permission::Own, settings: Vec::new(), timeout: None, ..connection.clone() };
-        let (source, own) = on(&text, own);
+    let folder = place::in_cache(cache, &format!("{}/{}", platform.name, benchmark.slug()))?;
+    let is_new = keep_folder(&folder, |folder| {
+        let text = folder.with_file_name("csv");
+        csv_files::keep(benchmark, &text, progress)?;
+        let (source, own) = on(&text, engines::Options { timeout: None, ..load::own(connection) });
         let (mut session, tables) = (source.open(&own)?, benchmark.tables());
-        for (done, name) in (0..).zip(tables.iter().map(|table| table.definition.name)) {
-            progress(Progress { activity: "converting", subject: name, done, total: tables.len() as u64 });
-            session.export(name, &scratch.file.join(name))?;
+        for (done, name) in tables.iter().map(|table| table.definition.name).enumerate() {
+            progress(Progress::new("converting", name, done, tables.len()));
+            session.export(name, &folder.join(name))?;
         }
-        // Another run may have been quicker.
-        fs::rename(&scratch.file, &folder)
-            .or_else(|error| if folder.exists() { Ok(()) } else { Err(error) })
-            .in_file(&folder)?;
-    }
+        Ok(())
+    })?;
     let (target, connection) = on(&folder, connection.clone());
     Ok(Kept { benchmark, target, connection, schema: None, is_new })
 }

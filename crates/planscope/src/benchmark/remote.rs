@@ -1,12 +1,12 @@
 //! A benchmark in a database of its own, on servers whose DDL has no transactions. Trino generates its own rows.
 
-use planscope_engines::{self as engines, Rows, Session, Target, sql};
+use planscope_engines::{self as engines, Session, Target, sql};
 use planscope_tpc::{Definition, Table};
 
-use super::load::{self, MARKER};
-use super::{Benchmark, Kept, files};
-use crate::run::Progress;
-use crate::{Error, Result, Workload};
+use super::load::{self, MARKER, Steps};
+use super::{Benchmark, Kept, csv_files, place};
+use crate::error::rejected;
+use crate::{Error, Progress, Result, Workload};
 
 pub const PLATFORMS: &[&str] = &["mysql", "mariadb", "clickhouse", "sail", "trino", "starburst"];
 
@@ -46,27 +46,20 @@ fn load_if_missing(
 ) -> Result<bool> {
     let database = database_of(benchmark);
     let connection = engines::Options { settings: Vec::new(), ..connection.clone() };
-    if load::is_marked(
-        &mut *load::open_to_look(target, &connection)?,
-        &format!("{database}.{MARKER}"),
-        &benchmark.slug(),
-    )? {
+    let marker = format!("{database}.{MARKER}");
+    if load::is_marked(&mut *load::open_to_look(target, &connection)?, &marker, &benchmark.slug())? {
         return Ok(false);
     }
-    let mut session = load::open_own(target, &connection)?;
-    session.script(&format!("CREATE DATABASE {database}")).map_err(|error| {
-        let engines::Error::Statement(cause) = error else { return error.into() };
-        Error::usage(format!(
-            "cannot create the database {database}: {cause}. planscope loads only a database that it creates itself. \
-             If a load is under way, wait for it. If one was killed, drop the database"
-        ))
+    let mut session = target.open(&load::own(&connection))?;
+    let advice = "planscope loads only a database that it creates itself. If a load is under way, wait for it. If one \
+                  was killed, drop the database";
+    let created = session.script(&format!("CREATE DATABASE {database}"));
+    created.map_err(|error| {
+        rejected(error, |cause| format!("cannot create the database {database}: {cause}. {advice}"))
     })?;
-    let is_sail = target.platform.name == "sail";
-    let fill = if is_sail { attach_files } else { insert_rows };
-    fill(&mut *session, benchmark, &database, progress).inspect_err(|_| {
-        let uninterrupted = engines::Options { interrupt: engines::Interrupt::default(), ..connection };
-        _ = load::open_own(target, &uninterrupted).map(|mut session| session.script(&removal(target, &database)));
-    })?;
+    let fill = if target.platform.name == "sail" { attach_files } else { insert_rows };
+    fill(&mut *session, benchmark, &database, progress)
+        .inspect_err(|_| load::tidy_up(target, &connection, &removal(target, &database)))?;
     Ok(true)
 }
 
@@ -81,38 +74,29 @@ fn insert_rows(
     database: &str,
     progress: &mut dyn FnMut(Progress),
 ) -> Result<()> {
-    let (tables, is_clickhouse) = (benchmark.tables(), session.platform() == "clickhouse");
-    for (done, Table { definition, data }) in (0..).zip(&tables) {
-        progress(Progress { activity: "loading", subject: definition.name, done, total: tables.len() as u64 });
-        let table = format!("{database}.{}", definition.name);
-        let (create, finish) =
-            if is_clickhouse { for_clickhouse(&table, definition) } else { for_mysql(&table, definition) };
-        session.script(&create)?;
-        session.load(&table, &Rows { chunks: data.chunks, chunk: data.chunk.clone() })?;
-        session.script(&finish)?;
-    }
+    let is_clickhouse = session.platform() == "clickhouse";
+    let steps = if is_clickhouse { for_clickhouse } else { for_mysql };
+    load::fill_by(session, &benchmark.tables(), progress, |table| steps(format!("{database}.{}", table.name), table))?;
     let engine = if is_clickhouse { "ENGINE = MergeTree ORDER BY holds" } else { "" };
     Ok(session
         .script(&format!("CREATE TABLE {database}.{MARKER} {engine} AS SELECT '{}' AS holds", benchmark.slug()))?)
 }
 
-/// What comes before the rows, and what after. InnoDB would draw new statistics between two runs.
-fn for_mysql(table: &str, definition: &Definition) -> (String, String) {
+/// InnoDB would draw new statistics between two runs.
+fn for_mysql(table: String, definition: &Definition) -> Steps {
     let Definition { name, key, indexes, .. } = *definition;
     let key = if key.is_empty() { String::new() } else { format!(", PRIMARY KEY ({key})") };
-    let columns = columns(definition);
-    let index = |on: &&str| format!("CREATE INDEX {name}_{}_idx ON {table} ({on});", on.replace(", ", "_"));
-    let indexes: String = indexes.iter().map(index).collect();
-    (format!("CREATE TABLE {table} ({columns}{key}) STATS_AUTO_RECALC = 0"), format!("{indexes} ANALYZE TABLE {table}"))
+    let create = format!("CREATE TABLE {table} ({}{key}) STATS_AUTO_RECALC = 0", columns(definition));
+    let index = |on: &&str| format!("CREATE INDEX {name}_{}_idx ON {table} ({on})", on.replace(", ", "_"));
+    let finish = indexes.iter().map(index).chain([format!("ANALYZE TABLE {table}")]).collect();
+    Steps { table, create, finish }
 }
 
 /// One part to a table, or merges in the background would change the rows that a query reads.
-fn for_clickhouse(table: &str, definition: &Definition) -> (String, String) {
+fn for_clickhouse(table: String, definition: &Definition) -> Steps {
     let (columns, key) = (columns(definition), definition.key);
-    (
-        format!("CREATE TABLE {table} ({columns}) ENGINE = MergeTree ORDER BY ({key})"),
-        format!("OPTIMIZE TABLE {table} FINAL"),
-    )
+    let create = format!("CREATE TABLE {table} ({columns}) ENGINE = MergeTree ORDER BY ({key})");
+    Steps { finish: vec![format!("OPTIMIZE TABLE {table} FINAL")], table, create }
 }
 
 fn columns(definition: &Definition) -> String {
@@ -128,8 +112,8 @@ fn attach_files(
     database: &str,
     progress: &mut dyn FnMut(Progress),
 ) -> Result<()> {
-    let folder = files::in_cache(benchmark, None)?;
-    files::keep(benchmark, &folder, progress)?;
+    let folder = place::in_cache(None, &format!("csv/{}", benchmark.slug()))?;
+    csv_files::keep(benchmark, &folder, progress)?;
     let tables = benchmark.tables();
     for Table { definition: Definition { name, columns, .. }, .. } in &tables {
         let path = folder.join(format!("{name}.csv")).display().to_string().replace('\\', r"\\").replace('\'', r"\'");

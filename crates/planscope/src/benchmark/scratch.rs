@@ -5,6 +5,7 @@ use std::{fs, io};
 
 use planscope_engines::ScratchFolder;
 
+use crate::error::InFile;
 use crate::{Error, Result};
 
 pub struct Scratch {
@@ -28,6 +29,20 @@ impl Scratch {
     pub fn sweep_beside(kept: &Path) {
         _ = folder_of(kept).map(|parent| ScratchFolder::sweep(&parent));
     }
+}
+
+/// Has `fill` make the folder `kept` if it is missing, and says whether it was. It gets its name only once it is complete.
+pub fn keep_folder(kept: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Result<bool> {
+    Scratch::sweep_beside(kept);
+    if kept.exists() {
+        return Ok(false);
+    }
+    let scratch = Scratch::beside(kept)?;
+    fs::create_dir(&scratch.file).in_file(kept)?;
+    fill(&scratch.file)?;
+    // Another run may have been quicker.
+    fs::rename(&scratch.file, kept).or_else(|error| if kept.exists() { Ok(()) } else { Err(error) }).in_file(kept)?;
+    Ok(true)
 }
 
 fn folder_of(file: &Path) -> io::Result<PathBuf> {

@@ -5,8 +5,8 @@ use planscope_tpc::{Table, tpch};
 
 use super::load::{self, MARKER};
 use super::{Benchmark, Kept};
-use crate::run::Progress;
-use crate::{Error, Result};
+use crate::error::rejected;
+use crate::{Progress, Result};
 
 /// Loads the schema if it is missing. That is one transaction, so nobody ever sees half of it.
 pub fn keep(
@@ -21,8 +21,8 @@ pub fn keep(
     let mut holds = |what: &str| load::is_marked(&mut *looker, &marker, what);
     let mut is_new = false;
     if !holds(&finished)? {
-        progress(Progress { activity: "creating", subject: &schema, done: 0, total: 1 });
-        let mut session = load::open_own(target, connection)?;
+        progress(Progress::new("creating", &schema, 0, 1));
+        let mut session = target.open(&load::own(connection))?;
         // This waits for another run that is loading the same schema, and then fails.
         match begin_schema(&mut *session, &schema) {
             Ok(()) => {
@@ -36,7 +36,7 @@ pub fn keep(
         }
         // VACUUM, which no transaction may hold, gives back the spare pages of COPY and fills the visibility map. It
         // counts the rows rightly only if it reads every page.
-        progress(Progress { activity: "vacuuming", subject: &schema, done: 0, total: 1 });
+        progress(Progress::new("vacuuming", &schema, 0, 1));
         let names = qualified(&schema, tables.iter().map(|table| table.definition.name));
         session.script(&format!("VACUUM (DISABLE_PAGE_SKIPPING) {names}"))?;
         session.script(&format!("UPDATE {marker} SET holds = '{finished}'"))?;
@@ -57,7 +57,7 @@ pub fn with_copy<T>(
     // Without CASCADE, so that it fails rather than take anything of the user's with it.
     let remove = format!("DROP TABLE IF EXISTS {}; DROP SCHEMA {copy}", qualified(&copy, names));
 
-    let mut session = load::open_own(&kept.target, &kept.connection)?;
+    let mut session = kept.target.open(&load::own(&kept.connection))?;
     // Two runs take turns. The lock ends with this connection, so a copy found under it was left by a run that died.
     session.script(&format!("SELECT pg_advisory_lock(hashtext('{copy}'))"))?;
     let mut looker = load::open_to_look(&kept.target, &kept.connection)?;
@@ -77,21 +77,16 @@ pub fn with_copy<T>(
     session.script("COMMIT")?;
 
     let outcome = job(&kept.target, &within(&copy, &kept.connection));
-    // On a connection that has not been interrupted. What it cannot drop, the next run will.
-    let uninterrupted = engines::Options { interrupt: engines::Interrupt::default(), ..kept.connection.clone() };
-    _ = load::open_own(&kept.target, &uninterrupted).map(|mut session| session.script(&remove));
+    load::tidy_up(&kept.target, &kept.connection, &remove);
     outcome
 }
 
 /// Begins a transaction in which bare names lead to a new schema.
 fn begin_schema(session: &mut dyn Session, schema: &str) -> Result<()> {
-    session.script(&format!("BEGIN; CREATE SCHEMA {schema}; SET LOCAL search_path = {schema}")).map_err(|error| {
-        let engines::Error::Statement(cause) = error else { return error.into() };
-        Error::usage(format!(
-            "cannot create the schema {schema}: {cause}. planscope loads only a schema that it creates itself: \
-             use another database, or a role that may create schemas"
-        ))
-    })
+    let advice =
+        "planscope loads only a schema that it creates itself: use another database, or a role that may create schemas";
+    let begun = session.script(&format!("BEGIN; CREATE SCHEMA {schema}; SET LOCAL search_path = {schema}"));
+    begun.map_err(|error| rejected(error, |cause| format!("cannot create the schema {schema}: {cause}. {advice}")))
 }
 
 fn within(schema: &str, connection: &engines::Options) -> engines::Options {

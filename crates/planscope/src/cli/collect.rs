@@ -4,6 +4,7 @@ use planscope_core::words::counted;
 
 use super::connection::ConnectionArgs;
 use super::{Status, terminal};
+use crate::run::db_from_environment;
 use crate::{Error, Result, collect};
 
 /// Make a workload from PostgreSQL's pg_stat_statements or statement log
@@ -12,8 +13,8 @@ use crate::{Error, Result, collect};
   planscope collect --db postgresql://localhost/shop --limit 100
   planscope collect --log postgresql.log --output queries")]
 pub struct Args {
-    /// The database whose pg_stat_statements to read
-    #[arg(long, value_name = "TARGET", env = "PLANSCOPE_DB", hide_env_values = true)]
+    /// The database whose pg_stat_statements to read [env: PLANSCOPE_DB]
+    #[arg(long, value_name = "TARGET")]
     db: Option<String>,
     /// Logs to read instead, as stderr, csvlog or jsonlog; - is standard input
     #[arg(long, value_name = "FILE", num_args = 1..)]
@@ -42,7 +43,7 @@ impl Args {
         let Self { db, log, database, output, limit, min_calls, no_values, connection } = self;
         crate::files::ensure_room_in(&output)?;
         let options = collect::Options { limit, min_calls, no_values, database };
-        let collection = match db {
+        let collection = match db.or_else(db_from_environment) {
             _ if !log.is_empty() => collect::from_logs(&log, &options)?,
             Some(db) => collect::from_server(&mut *connection.open(&db)?, &options)?,
             None => return Err(Error::usage("there is nothing to collect from. Give --db URL or --log FILE")),

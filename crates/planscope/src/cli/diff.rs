@@ -1,12 +1,11 @@
-use planscope_core::run::Param;
-
 use super::Status;
 use super::connection::ConnectionArgs;
 use super::output::OutputArgs;
-use super::thresholds::ThresholdArgs;
+use super::params::ParamArgs;
+use super::thresholds::VerdictArgs;
 use crate::explain::{self, Variant};
 use crate::report::Report;
-use crate::{Result, Statement};
+use crate::{Param, Result, Statement};
 
 /// Compare the plans of two statements, or of one statement on two databases
 #[derive(clap::Args)]
@@ -28,9 +27,8 @@ pub struct Args {
     /// One statement for both databases
     #[arg(long, value_name = "SQL", allow_hyphen_values = true, requires = "after_target", conflicts_with = "before")]
     query: Option<String>,
-    /// A value for both sides' next placeholder, or NAME=VALUE (repeatable)
-    #[arg(short, long = "param", value_name = "VALUE", allow_negative_numbers = true)]
-    params: Vec<Param>,
+    #[command(flatten)]
+    params: ParamArgs,
     /// Values for the statement before, in place of --param
     #[arg(long = "before-param", value_name = "VALUE", allow_negative_numbers = true)]
     before_params: Vec<Param>,
@@ -41,10 +39,7 @@ pub struct Args {
     #[arg(long)]
     analyze: bool,
     #[command(flatten)]
-    thresholds: ThresholdArgs,
-    /// Exit 1 if the second is worse
-    #[arg(long)]
-    fail_on_regression: bool,
+    verdict: VerdictArgs,
     #[command(flatten)]
     connection: ConnectionArgs,
     #[command(flatten)]
@@ -53,17 +48,17 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Status> {
-        let statement = |sql: Option<String>, own: Vec<Param>| Statement {
-            sql: sql.or_else(|| self.query.clone()).unwrap_or_default(),
-            params: if own.is_empty() { self.params.clone() } else { own },
+        let statement = |sql: Option<String>, params: Vec<Param>| {
+            let sql = sql.or_else(|| self.query.clone()).unwrap_or_default();
+            if params.is_empty() { self.params.statement(sql) } else { Statement { sql, params } }
         };
         let (old, new) = (statement(self.before, self.before_params), statement(self.after, self.after_params));
         let mut first = self.connection.open(&self.target)?;
         let mut second = self.connection.open(self.after_target.as_ref().unwrap_or(&self.target))?;
         let before = Variant { session: &mut *first, statement: &old };
         let after = Variant { session: &mut *second, statement: &new };
-        let comparison = explain::diff(before, after, self.analyze, &self.thresholds.options())?;
+        let comparison = explain::diff(before, after, self.analyze, &self.verdict.thresholds.options())?;
         self.output.write(Report::Query(&comparison))?;
-        Ok(Status::of_gate(self.fail_on_regression && comparison.fails_gate))
+        Ok(self.verdict.status(comparison.fails_gate))
     }
 }

@@ -1,10 +1,9 @@
-use planscope_core::run::Param;
-
 use super::Status;
 use super::connection::ConnectionArgs;
 use super::output::OutputArgs;
+use super::params::ParamArgs;
 use crate::report::Report;
-use crate::{Result, Statement, explain};
+use crate::{Result, explain};
 
 /// Show one statement's plan on a live database, and what deserves a look
 #[derive(clap::Args)]
@@ -17,9 +16,8 @@ pub struct Args {
     /// One statement
     #[arg(allow_hyphen_values = true)]
     sql: String,
-    /// A value for the next placeholder, or NAME=VALUE for a named one (repeatable)
-    #[arg(short, long = "param", value_name = "VALUE", allow_negative_numbers = true)]
-    params: Vec<Param>,
+    #[command(flatten)]
+    params: ParamArgs,
     /// Run the query and count its work, instead of only planning it
     #[arg(long)]
     analyze: bool,
@@ -31,7 +29,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Status> {
-        let statement = Statement { sql: self.sql, params: self.params };
+        let statement = self.params.statement(self.sql);
         let plan = explain::explain(&mut *self.connection.open(&self.target)?, &statement, self.analyze)?;
         self.output.write(Report::Plan(&plan))?;
         Ok(Status::Fine)

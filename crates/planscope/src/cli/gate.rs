@@ -5,21 +5,22 @@ use std::path::PathBuf;
 use super::connection::ConnectionArgs;
 use crate::Result;
 use crate::gate::Config;
+use crate::run::db_from_environment;
 
-#[derive(Clone, clap::Args)]
+#[derive(clap::Args)]
 pub struct SourceArgs {
-    /// A SQLite or DuckDB file, or a URL such as postgresql://…
-    #[arg(long, value_name = "TARGET", env = "PLANSCOPE_DB", hide_env_values = true)]
-    pub db: Option<String>,
+    /// A SQLite or DuckDB file, or a URL such as postgresql://… [env, unless with --setup: PLANSCOPE_DB]
+    #[arg(long, value_name = "TARGET")]
+    db: Option<String>,
     /// Migrations and seed data that build a scratch database, in place of --db (repeatable)
     #[arg(long, value_name = "PATH")]
-    pub setup: Vec<PathBuf>,
+    setup: Vec<PathBuf>,
     /// A .sql file or a folder of them
     #[arg(long, value_name = "PATH")]
-    pub workload: Option<PathBuf>,
+    workload: Option<PathBuf>,
     /// The folder of baselines [default: baselines]
     #[arg(long, value_name = "DIR")]
-    pub baseline: Option<PathBuf>,
+    baseline: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -39,11 +40,18 @@ pub struct GateArgs {
     pub connection: ConnectionArgs,
 }
 
+impl SourceArgs {
+    /// An option outranks the environment, so `--setup` is never set aside for PLANSCOPE_DB.
+    pub fn config(&self) -> Config {
+        let db = self.db.clone().or_else(|| db_from_environment().filter(|_| self.setup.is_empty()));
+        let (setup, workload, baseline) = (self.setup.clone(), self.workload.clone(), self.baseline.clone());
+        Config { db, setup, workload, baseline, ..Config::default() }
+    }
+}
+
 impl GateArgs {
     pub fn config(&self) -> Result<Config> {
-        let SourceArgs { db, setup, workload, baseline } = self.source.clone();
         let (platform, analyze) = (self.connection.platform.clone(), self.no_analyze_plans.then_some(false));
-        let given = Config { db, platform, setup, workload, baseline, analyze, ..Config::default() };
-        Ok(Config::find(self.config.as_deref())?.with(given))
+        Ok(Config::find(self.config.as_deref())?.with(Config { platform, analyze, ..self.source.config() }))
     }
 }

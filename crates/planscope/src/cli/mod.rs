@@ -12,6 +12,7 @@ mod gate;
 mod history;
 mod init;
 mod output;
+mod params;
 mod platforms;
 mod redact;
 mod request;

@@ -5,7 +5,7 @@ use super::request::{self, RequestArgs};
 use super::{Status, terminal};
 use crate::compare::{self, Pair};
 use crate::report::Report;
-use crate::run::{self, Capture, Options, Request, Schedule};
+use crate::run::{self, Options, Request, Schedule};
 use crate::{Error, Result, Run, files, input};
 
 /// Time a workload or a benchmark, capture its plans, and save them as a run
@@ -94,13 +94,11 @@ impl Args {
     /// What was asked for, and `defaults` for the rest.
     fn options(&self, defaults: Options) -> Options {
         let plans = &self.capture;
-        let analyze = plans.analyze_plans || (!plans.no_analyze_plans && defaults.capture == Capture::Measured);
+        let analyze = (plans.analyze_plans || plans.no_analyze_plans).then_some(plans.analyze_plans);
         Options {
-            warmup: self.warmup.unwrap_or(defaults.warmup),
-            iterations: self.iterations.unwrap_or(defaults.iterations),
-            capture: Capture::new(!plans.no_capture_plans, analyze),
             capture_only: plans.plan_config.clone().unwrap_or_default(),
             allow_writes: self.allow_writes,
+            ..defaults.with(self.warmup, self.iterations, !plans.no_capture_plans, analyze)
         }
     }
 

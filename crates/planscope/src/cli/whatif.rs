@@ -1,16 +1,15 @@
 use std::path::PathBuf;
 
-use planscope_core::compare::{self, KeepPlans};
-use planscope_core::run::Param;
-
 use super::Status;
 use super::connection::ConnectionArgs;
 use super::output::OutputArgs;
+use super::params::ParamArgs;
 use super::terminal::with_progress;
-use super::thresholds::ThresholdArgs;
+use super::thresholds::VerdictArgs;
+use crate::compare::{self, KeepPlans};
 use crate::report::Report;
 use crate::whatif::{self, Proposal};
-use crate::{Result, Statement, Workload, explain};
+use crate::{Result, Workload, explain};
 
 /// Show what creating or dropping indexes would do, without changing the database
 #[derive(clap::Args)]
@@ -24,11 +23,10 @@ pub struct Args {
     /// One statement
     #[arg(long, value_name = "SQL", allow_hyphen_values = true, required_unless_present = "workload")]
     query: Option<String>,
-    /// A value for the next placeholder, or NAME=VALUE for a named one (repeatable)
-    #[arg(short, long = "param", value_name = "VALUE", allow_negative_numbers = true, conflicts_with = "workload")]
-    params: Vec<Param>,
+    #[command(flatten)]
+    params: ParamArgs,
     /// A .sql file or a folder of them, to see who gains and who loses
-    #[arg(long, value_name = "PATH", conflicts_with = "query")]
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["query", "params"])]
     workload: Option<PathBuf>,
     /// One CREATE INDEX statement (repeatable)
     #[arg(long = "index", value_name = "DDL", required_unless_present = "drop")]
@@ -43,10 +41,7 @@ pub struct Args {
     #[arg(long)]
     build: bool,
     #[command(flatten)]
-    thresholds: ThresholdArgs,
-    /// Exit 1 if a query would be worse
-    #[arg(long)]
-    fail_on_regression: bool,
+    verdict: VerdictArgs,
     #[command(flatten)]
     connection: ConnectionArgs,
     #[command(flatten)]
@@ -58,15 +53,15 @@ impl Args {
         let session = self.connection.open(&self.target)?;
         let workload = match &self.workload {
             Some(path) => Workload::load(path, session.platform())?,
-            None => explain::alone(&*session, &Statement { sql: self.query.unwrap_or_default(), params: self.params })?,
+            None => explain::alone(&*session, &self.params.statement(self.query.unwrap_or_default()))?,
         };
         let proposal = Proposal { create: self.create, drop: self.drop };
         let keep_plans = if self.workload.is_some() { self.output.plans_to_keep(true) } else { KeepPlans::All };
-        let compare = compare::Options { keep_plans, ..self.thresholds.options() };
+        let compare = compare::Options { keep_plans, ..self.verdict.thresholds.options() };
         let options = whatif::Options { analyze: self.analyze, build: self.build, compare };
         let outcome = with_progress(|progress| whatif::whatif(session, &workload, &proposal, &options, progress))?;
         self.output
             .write(Report::WhatIf(&outcome, outcome.comparison.queries.first().filter(|_| self.workload.is_none())))?;
-        Ok(Status::of_gate(self.fail_on_regression && outcome.comparison.summary.failing > 0))
+        Ok(self.verdict.status(outcome.comparison.summary.failing > 0))
     }
 }

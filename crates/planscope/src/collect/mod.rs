@@ -1,5 +1,6 @@
 //! Makes a workload of what an application really ran.
 
+mod example;
 mod folder;
 mod log;
 mod recording;
@@ -17,11 +18,13 @@ pub use folder::{Saved, save};
 pub use recording::Recording;
 
 use self::text::Text;
+use crate::error::survivable;
 use crate::workload::Entry;
 use crate::{Error, Result, Workload};
 
 const PLATFORM: &str = "postgresql";
 
+/// Which statements to keep, and how much of them.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// Keep only this many statements, the most called.
@@ -34,6 +37,7 @@ pub struct Options {
     pub database: Option<String>,
 }
 
+/// What was found. [`save`] writes it.
 #[derive(Clone, Debug, Default)]
 pub struct Collection {
     /// One entry for each distinct statement, the most called first.
@@ -62,9 +66,8 @@ pub fn from_server(session: &mut dyn Session, options: &Options) -> Result<Colle
         if Some(collection.workload.entries.len()) == options.limit {
             break;
         }
-        match session.plan(&entry.statement) {
+        match survivable(session.plan(&entry.statement))? {
             Ok(_) => collection.workload.entries.push(entry),
-            Err(error) if error.ends_session() => return Err(error.into()),
             Err(error) => collection.warnings.push(format!("left out {}, which cannot be planned: {error}", entry.id)),
         }
     }
@@ -99,15 +102,16 @@ struct Tally(HashMap<String, Entry>);
 impl Tally {
     fn add(&mut self, script: &str, params: &[Param], calls: u64, options: &Options) {
         for piece in sql::split(PLATFORM, script).unwrap_or_default() {
-            let Some(text) = Text::of_query(piece.sql) else { continue };
+            let Some(text) = Text::on(PLATFORM, piece.sql) else { continue };
             let example = || text.example(params, options.no_values);
-            let entry = self.0.entry(text.shape()).or_insert_with_key(|shape| {
-                let name = piece.comments.iter().find_map(|comment| comment.value_of("name"));
-                Entry { id: text.id(name, shape), statement: example(), ..Entry::default() }
-            });
+            let new = |shape: &String| Entry { id: text.id(&piece, shape), statement: example(), ..Entry::default() };
+            let entry = self.0.entry(text.shape()).or_insert_with_key(new);
             entry.calls = Some(entry.calls.unwrap_or(0).saturating_add(calls));
-            if entry.statement.params.is_empty() && !params.is_empty() {
-                entry.statement = Some(example()).filter(|it| !it.params.is_empty()).unwrap_or(entry.statement.clone());
+            if entry.statement.params.is_empty()
+                && !params.is_empty()
+                && let Some(with_values) = Some(example()).filter(|it| !it.params.is_empty())
+            {
+                entry.statement = with_values;
             }
         }
     }

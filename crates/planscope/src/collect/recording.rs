@@ -29,9 +29,8 @@ impl Recording {
             }
             let params: Vec<_> =
                 bound.values.iter().flatten().map(|it| Param { name: None, value: it.clone() }).collect();
-            let name = piece.comments.iter().find_map(|comment| comment.value_of("name"));
             let entry =
-                Entry { id: text.id(name, &shape), statement: text.example(&params, false), ..Entry::default() };
+                Entry { id: text.id(&piece, &shape), statement: text.example(&params, false), ..Entry::default() };
             known.insert(shape, (test.to_owned(), entry));
         }
     }

@@ -1,34 +1,20 @@
-//! A recorded statement's text: what makes it distinct, what to call it, and what of it may be written down.
+//! A recorded statement's text: what makes it distinct, and what to call it.
 
-use planscope_core::Statement;
-use planscope_core::run::{Param, Value};
-use planscope_engines::sql::{self, Kind, Marker, Token};
-use planscope_engines::without_secrets;
+use planscope_engines::sql::{self, Kind, Piece, Token};
 
-use super::{PLATFORM, short_hash};
-
-/// Where a name or a string holds one of these, any value in the statement may be a secret.
-const SECRET_WORDS: &[&str] =
-    &["passw", "passphrase", "pwd", "secret", "token", "crypt", "credential", "api_key", "apikey", "dblink"];
-
-/// Types that may stand before a string, but not before the placeholder that takes its place.
-const TYPES: &str = "INTERVAL DATE TIME TIMESTAMP TIMESTAMPTZ UUID JSON JSONB NUMERIC TEXT INET";
+use super::short_hash;
 
 /// Characters of a table's name in an id, which has to fit a report's first column.
 const NAME_LENGTH: usize = 32;
 
 pub struct Text<'a> {
-    platform: &'a str,
-    sql: &'a str,
+    pub platform: &'a str,
+    pub sql: &'a str,
     /// Without comments.
-    tokens: Vec<Token<'a>>,
+    pub tokens: Vec<Token<'a>>,
 }
 
 impl<'a> Text<'a> {
-    pub fn of_query(sql: &'a str) -> Option<Self> {
-        Self::on(PLATFORM, sql)
-    }
-
     /// `None` for a command, for a query of no table or of the catalog, and for one of planscope's own.
     pub fn on(platform: &'a str, sql: &'a str) -> Option<Self> {
         let mut tokens = sql::code(platform, sql);
@@ -94,7 +80,8 @@ impl<'a> Text<'a> {
     }
 
     /// Such as `select_orders_1f0c…`: the same for the same shape, and safe as a file's name.
-    pub fn id(&self, name: Option<&str>, shape: &str) -> String {
+    pub fn id(&self, piece: &Piece, shape: &str) -> String {
+        let name = piece.comments.iter().find_map(|comment| comment.value_of("name"));
         let verb = self.tokens.iter().find(|token| token.kind == Kind::Word).map_or("", |verb| verb.text);
         let table = self.tables().next().and_then(<[_]>::last).map_or("", |table| table.text);
         let plain = |text: &str| -> String {
@@ -103,90 +90,13 @@ impl<'a> Text<'a> {
         let described = || format!("{}_{}", plain(verb), plain(table)).to_lowercase();
         format!("{}_{}", name.and_then(|name| name.split(' ').next()).map_or_else(described, plain), short_hash(shape))
     }
-
-    /// The statement to write down: without comments, and without values that may be secret or cannot be used again.
-    pub fn example(&self, params: &[Param], no_values: bool) -> Statement {
-        let masked = no_values || self.may_hold_secret(params);
-        let statement = Statement { sql: self.rewritten(masked), params: params.to_vec() };
-        // A comment has one line, and `log_parameter_max_length` cuts a value short with dots.
-        let is_whole = |param: &Param| match &param.value {
-            Value::Text(text) => {
-                !text.contains(['\n', '\r', '\0', char::REPLACEMENT_CHARACTER]) && !text.ends_with("...")
-            }
-            _ => true,
-        };
-        let usable =
-            !masked && params.iter().all(is_whole) && sql::bind(self.platform, &statement, Marker::Dollar).is_ok();
-        if usable { statement } else { Statement::new(statement.sql) }
-    }
-
-    fn may_hold_secret(&self, params: &[Param]) -> bool {
-        let is_secret = |text: &str| {
-            let lower = text.to_ascii_lowercase();
-            SECRET_WORDS.iter().any(|word| lower.contains(word))
-                || lower.split(['_', '"']).any(|part| ["pass", "pw"].contains(&part))
-        };
-        let is_secret_value = |text: &str| is_secret(text) || without_secrets(text) != text;
-        // Merely listing a column, as an ORM does with every one, gives nothing away.
-        let from = self.tokens.iter().position(|token| token.is_any("FROM") || token.text == "(").unwrap_or(0);
-        let listed = &self.tokens[..if self.tokens[0].is_any("SELECT") { from } else { 0 }];
-        let only_names = listed.iter().all(|token| !is_value(token) && placeholder(token).is_none());
-        let skipped = if only_names && self.tokens[from].is_any("FROM") { listed.len() } else { 0 };
-        let names_no_columns =
-            self.tokens.windows(2).any(|pair| pair[1].is_any("VALUES") && pair[0].kind != Kind::Symbol);
-        names_no_columns
-            || self.tokens[skipped..]
-                .iter()
-                .any(|token| if is_value(token) { is_secret_value(token.text) } else { is_secret(token.text) })
-            || params.iter().any(|param| is_secret_value(&param.value.to_string()))
-    }
-
-    /// The text, with placeholders for values if `masked`, in a form in which the server takes placeholders.
-    fn rewritten(&self, masked: bool) -> String {
-        let mut highest = self.tokens.iter().filter_map(placeholder).max().unwrap_or(0);
-        let mut words: Vec<String> = self.tokens.iter().map(|token| token.text.into()).collect();
-        let (mut in_ordinals, mut in_type) = (false, false);
-        for (at, token) in self.tokens.iter().enumerate() {
-            let before = |back: usize, any: &str| at.checked_sub(back).is_some_and(|at| self.tokens[at].is_any(any));
-            // In `ORDER BY 1, 2` and `numeric(9, 2)` the numbers are no values.
-            in_ordinals = token.is_any("BY") || in_ordinals && !token.is_any("LIMIT OFFSET HAVING WHERE SELECT WHEN");
-            in_type = token.text == "(" && before(1, "NUMERIC DECIMAL VARCHAR VARYING CHAR TIMESTAMP")
-                || in_type && token.text != ")";
-            if masked && is_value(token) && !(token.kind == Kind::Number && (in_ordinals || in_type)) {
-                highest = highest.saturating_add(1);
-                words[at] = format!("${highest}");
-            } else if placeholder(token).is_none() {
-                continue;
-            }
-            if before(1, TYPES) && !before(2, "AT") {
-                let of = std::mem::take(&mut words[at - 1]);
-                words[at - 1] = format!("{}::{of}", std::mem::take(&mut words[at]));
-            } else if before(2, "EXTRACT") && self.tokens.get(at + 1).is_some_and(|next| next.is_any("FROM")) {
-                (words[at - 2], words[at + 1]) = ("date_part".into(), ",".into());
-            }
-        }
-        let (mut sql, mut copied) = (String::new(), self.tokens[0].start);
-        for (token, word) in self.tokens.iter().zip(words) {
-            let gap = &self.sql[copied..token.start];
-            let spaced = word.starts_with('$') && sql.ends_with(char::is_alphanumeric) && gap.is_empty();
-            sql.push_str(match gap.trim() {
-                _ if word.is_empty() || word == "," && token.text != "," => "",
-                "" if !spaced => gap,
-                _ if gap.contains('\n') => "\n",
-                _ => " ",
-            });
-            sql.push_str(&word);
-            copied = token.end();
-        }
-        sql
-    }
 }
 
-fn is_value(token: &Token) -> bool {
+pub fn is_value(token: &Token) -> bool {
     matches!(token.kind, Kind::String | Kind::Number)
 }
 
-fn placeholder(token: &Token) -> Option<usize> {
+pub fn placeholder(token: &Token) -> Option<usize> {
     token.text.strip_prefix('$')?.parse().ok()
 }
 
@@ -194,15 +104,9 @@ fn placeholder(token: &Token) -> Option<usize> {
 mod tests {
     use super::*;
 
-    fn example(sql: &str, params: &[&str]) -> String {
-        let params: Vec<Param> = params.iter().map(|param| param.parse().unwrap()).collect();
-        let statement = Text::of_query(sql).unwrap().example(&params, false);
-        statement.params.iter().fold(statement.sql, |text, param| format!("{text} | {param}"))
-    }
-
     #[test]
     fn values_layout_and_the_length_of_lists_make_no_new_statement() {
-        let shape = |sql| Text::of_query(sql).unwrap().shape();
+        let shape = |sql| Text::on("postgresql", sql).unwrap().shape();
         let first = shape("SELECT a FROM t WHERE b IN (1, -2, 3) AND c = 'x' AND d = true");
         assert_eq!(first, shape("select a /* hi */ from T\nwhere b in ($1) and c = $2 and d = $3"));
         assert_eq!(first, shape("PREPARE p(int) AS SELECT a FROM t WHERE b IN ($1, $2) AND c = 'y' AND d = false"));
@@ -220,38 +124,7 @@ mod tests {
             "EXPLAIN TABLE t",
             "(",
         ] {
-            assert!(Text::of_query(sql).is_none(), "{sql}");
+            assert!(Text::on("postgresql", sql).is_none(), "{sql}");
         }
-    }
-
-    #[test]
-    fn values_go_where_one_may_be_a_secret() {
-        for (sql, params, expected) in [
-            (
-                "UPDATE users SET Password = 'x' WHERE id = $1",
-                &["7"][..],
-                "UPDATE users SET Password = $2 WHERE id = $1",
-            ),
-            ("SELECT crypt($1, hash) FROM users ORDER BY 1", &["x"], "SELECT crypt($1, hash) FROM users ORDER BY 1"),
-            ("SELECT pw = $$x$$ FROM users", &[], "SELECT pw = $1 FROM users"),
-            ("INSERT INTO users VALUES ('me', E'x', 1234)", &[], "INSERT INTO users VALUES ($1, $2, $3)"),
-            ("SELECT 1 FROM links WHERE url = $1", &["'https://me:x@db'"], "SELECT $2 FROM links WHERE url = $1"),
-            ("SELECT a /* password: x */ FROM t -- x\nLIMIT 1", &[], "SELECT a FROM t\nLIMIT 1"),
-            (
-                "SELECT u.password FROM users u WHERE id = $1",
-                &["7"],
-                "SELECT u.password FROM users u WHERE id = $1 | 7",
-            ),
-        ] {
-            assert_eq!(example(sql, params), expected);
-        }
-    }
-
-    #[test]
-    fn placeholders_are_moved_to_where_the_server_takes_them() {
-        assert_eq!(
-            example("SELECT extract($1 FROM at) FROM t WHERE at > date $2 - interval $3 day", &[]),
-            "SELECT date_part($1, at) FROM t WHERE at > $2::date - $3::interval day"
-        );
     }
 }

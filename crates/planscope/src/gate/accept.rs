@@ -5,9 +5,9 @@ use planscope_core::{Query, Run};
 use rayon::prelude::*;
 
 use super::Gate;
+use crate::Progress;
 use crate::Result;
 use crate::error::InFile;
-use crate::run::Progress;
 
 /// What [`Gate::accept`] did, by query id.
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]

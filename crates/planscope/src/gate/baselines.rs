@@ -49,10 +49,11 @@ impl Baselines {
             other => Error::file(&path, other),
         })?;
         let [query] = run.queries.as_slice() else { return Err(damaged(&"it does not hold one query")) };
-        match query.plan.as_ref().map(|plan| plan.load()).transpose().map_err(|problem| damaged(&problem))? {
-            Some(plan) if !plan.root.name.is_empty() => Ok(Some(run.clone())),
-            _ => Err(damaged(&"it holds no plan")),
+        let plan = query.plan.as_ref().map(|plan| plan.load()).transpose().map_err(|problem| damaged(&problem))?;
+        if plan.is_none_or(|plan| plan.root.name.is_empty()) {
+            return Err(damaged(&"it holds no plan"));
         }
+        Ok(Some(run))
     }
 
     pub fn save(&self, id: &str, baseline: &Run) -> Result<()> {

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::baselines::Baselines;
 use super::{Config, Gate};
-use crate::run::Progress;
+use crate::Progress;
 use crate::{Error, Result};
 
 impl Gate {

@@ -8,6 +8,7 @@ use serde::{Deserialize, Deserializer};
 use super::Rules;
 use crate::{Error, Result, files};
 
+/// The configuration that is read unless another is named.
 pub const CONFIG_FILE: &str = "planscope.toml";
 
 /// What a gate checks, against what, and how strictly.
@@ -38,7 +39,7 @@ impl Config {
         path.or(nearby).map_or_else(|| Ok(Self::default()), Self::load)
     }
 
-    /// The file's paths count from its own folder.
+    /// Reads `path`. The file's paths count from its own folder.
     pub fn load(path: &Path) -> Result<Self> {
         let text = files::read_text(path)?;
         let mut config: Self = toml::from_str(&text).map_err(|error| Error::file(path, describe(&error, &text)))?;
@@ -72,10 +73,12 @@ impl Config {
         }
     }
 
+    /// The folder of baselines.
     pub fn baseline(&self) -> &Path {
         self.baseline.as_deref().unwrap_or(Path::new("baselines"))
     }
 
+    /// A query's own rules, over the general ones.
     pub fn rules_for(&self, id: &str) -> Rules {
         self.queries.get(id).cloned().unwrap_or_default().or(&self.rules)
     }

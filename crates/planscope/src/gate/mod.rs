@@ -4,6 +4,7 @@ mod accept;
 mod baselines;
 mod check;
 mod config;
+mod init;
 mod rules;
 mod setup;
 
@@ -12,6 +13,7 @@ use planscope_engines::{self as engines, Session, Target};
 
 pub use accept::Accepted;
 pub use config::{CONFIG_FILE, Config};
+pub use init::init;
 pub use rules::Rules;
 
 use self::baselines::Baselines;
@@ -31,11 +33,14 @@ pub struct Gate {
 
 impl Gate {
     /// Reads the workload and connects. The settings of `connection` are applied after those of `config`.
+    ///
+    /// Where `config` names no database, `PLANSCOPE_DB` does.
     pub fn open(config: Config, connection: &engines::Options) -> Result<Self> {
         let mut connection = connection.clone();
         connection.settings.splice(..0, config.settings());
         let platform = config.platform.as_deref();
-        let (target, scratch) = match (&config.db, config.setup.as_slice()) {
+        let db = config.db.clone().or_else(|| run::db_from_environment().filter(|_| config.setup.is_empty()));
+        let (target, scratch) = match (&db, config.setup.as_slice()) {
             (Some(db), []) => (Target::parse(db, platform)?, None),
             (None, [_, ..]) => {
                 let scratch = Scratch::build(platform.unwrap_or("sqlite"), &config.setup, &connection)?;

@@ -1,5 +1,6 @@
 //! Runs a workload: time it first, then capture its plans in a pass of their own.
 
+mod options;
 mod pass;
 mod replay;
 mod request;
@@ -9,77 +10,20 @@ mod timing;
 
 use std::collections::BTreeSet;
 
-use planscope_core::Run;
 use planscope_core::run::Procedure;
+use planscope_core::{Query, Run};
 use planscope_engines::{self as engines, Permission, Platform, Session, Target};
 
+pub use options::{Capture, Options};
 pub(crate) use pass::UNBOUND;
+pub(crate) use request::db_from_environment;
 pub use request::{Prepared, Request};
 pub use save::{RESULTS_FILE, save, save_in};
 pub use schedule::Schedule;
 
+pub use crate::Progress;
+use crate::workload::Entry;
 use crate::{Error, Result, Workload};
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Options {
-    /// Executions of each query before those that count.
-    pub warmup: u32,
-    pub iterations: u32,
-    pub capture: Capture,
-    /// The ids of the queries whose plans are captured; all if empty.
-    pub capture_only: Vec<String>,
-    /// Runs each write, exactly once, instead of only planning it.
-    pub allow_writes: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Capture {
-    Off,
-    /// Plans only: capture executes nothing.
-    Estimated,
-    /// Executes each read once more, counting its work.
-    Measured,
-}
-
-impl Capture {
-    pub fn new(capture_plans: bool, analyze_plans: bool) -> Self {
-        match (capture_plans, analyze_plans) {
-            (false, _) => Self::Off,
-            (true, false) => Self::Estimated,
-            (true, true) => Self::Measured,
-        }
-    }
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { warmup: 1, iterations: 3, capture: Capture::Measured, capture_only: Vec::new(), allow_writes: false }
-    }
-}
-
-impl Options {
-    /// The defaults on `platform`. Where executions are billed, each query runs once and its plan is estimated.
-    pub fn usual_on(platform: &Platform) -> Self {
-        let frugal = Self { warmup: 0, iterations: 1, capture: Capture::Estimated, ..Self::default() };
-        if platform.billed { frugal } else { Self::default() }
-    }
-
-    /// Plans and work, with no timed execution.
-    pub fn untimed(capture: Capture) -> Self {
-        Self { warmup: 0, iterations: 0, capture, ..Self::default() }
-    }
-}
-
-/// Where a long job has got to.
-#[derive(Clone, Copy, Debug)]
-pub struct Progress<'a> {
-    /// What is being done, such as `timing`.
-    pub activity: &'a str,
-    /// What it is being done to, such as a query's id.
-    pub subject: &'a str,
-    pub done: u64,
-    pub total: u64,
-}
 
 /// Connects to `target` and runs `workload` there.
 pub fn run(
@@ -122,9 +66,9 @@ fn on_sessions(
     if options.capture == Capture::Off && options.iterations == 0 {
         return Err(Error::usage("with no iterations and no plans there is nothing to do. Ask for one of them"));
     }
-    if let Some(entry) = workload.entries.iter().find(|entry| options.allow_writes && rolls_back(session, entry)) {
-        let problem = "each write is committed on its own, so nothing would be rolled back";
-        return Err(Error::usage(format!("{}: {problem}. Leave out --allow-writes, or the transaction", entry.id)));
+    let is_undone = |entry: &&Entry| options.allow_writes && rolls_back(session.platform(), &entry.statement.sql);
+    if let Some(Entry { id, .. }) = workload.entries.iter().find(is_undone) {
+        return Err(Error::usage(format!("{id}: {NO_ROLLBACK}. Leave out --allow-writes, or the transaction")));
     }
     let captured = workload.select(&options.capture_only)?.entries.into_iter().map(|entry| entry.id).collect();
     let mut run = Run {
@@ -155,9 +99,10 @@ fn on_sessions(
     Ok(run)
 }
 
-fn rolls_back(session: &dyn Session, entry: &crate::workload::Entry) -> bool {
-    let words = engines::sql::code(session.platform(), &entry.statement.sql);
-    words.first().is_some_and(|first| first.is_any("ROLLBACK ABORT"))
+pub(crate) const NO_ROLLBACK: &str = "each write is committed on its own, so nothing would be rolled back";
+
+pub(crate) fn rolls_back(platform: &str, sql: &str) -> bool {
+    engines::sql::code(platform, sql).first().is_some_and(|first| first.is_any("ROLLBACK ABORT"))
 }
 
 /// Whether executions cost money, so that none is repeated to confirm it.
@@ -168,4 +113,16 @@ pub(crate) fn is_billed(session: &dyn Session) -> bool {
 /// For a job to which part of a run is no use.
 pub(crate) fn whole(run: Run) -> Result<Run> {
     run.stopped.clone().map_or(Ok(run), |reason| Err(Error::usage(reason)))
+}
+
+/// For a job that also needs at least one plan. `name` says how the error speaks of a query.
+pub(crate) fn planned(run: Run, name: impl Fn(&Query) -> String) -> Result<Run> {
+    let run = whole(run)?;
+    match run.queries.first().filter(|_| run.queries.iter().all(|query| query.plan.is_none())) {
+        Some(first) => {
+            let reason = first.failure().or(first.not_executed.as_deref()).unwrap_or_default();
+            Err(Error::usage(format!("{} has no plan: {reason}", name(first))))
+        }
+        None => Ok(run),
+    }
 }

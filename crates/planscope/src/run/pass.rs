@@ -7,6 +7,7 @@ use planscope_core::{Query, Statement};
 use planscope_engines::{Effect, Result, Session};
 
 use super::{Capture, Options, Progress, timing};
+use crate::error::survivable;
 
 pub const UNBOUND: &str = "its placeholders have no values";
 
@@ -30,10 +31,9 @@ impl Passes<'_> {
     /// A write that may run divides the workload: the reads before it are timed and captured first, so that each
     /// read's time and plan come from the same data, and a statement can use what an earlier one created.
     pub fn run(mut self, queries: &mut [Query]) -> Result<()> {
-        let total = queries.len() as u64;
-        let mut jobs = Vec::new();
-        for (done, query) in (0..).zip(queries) {
-            (self.progress)(Progress { activity: "checking", subject: &query.id, done, total });
+        let (mut jobs, total) = (Vec::new(), queries.len());
+        for (done, query) in queries.iter_mut().enumerate() {
+            (self.progress)(Progress::new("checking", &query.id, done, total));
             let Some(inspection) = recorded(self.session.inspect(&query.statement), &mut query.error)? else {
                 continue;
             };
@@ -74,9 +74,9 @@ impl Passes<'_> {
 
     /// Each query is captured on the session that ran it, which is warm.
     fn capture(&mut self, jobs: &mut [Job], mut streams: timing::Sessions) -> Result<()> {
-        let total = jobs.len() as u64;
+        let total = jobs.len();
         let mut first_with: HashMap<Statement, &Query> = HashMap::new();
-        for (done, Job { query, effect }) in (0..).zip(jobs) {
+        for (done, Job { query, effect }) in jobs.iter_mut().enumerate() {
             let wanted = self.options.capture != Capture::Off && self.captured.contains(&query.id);
             if !wanted || query.error.is_some() || matches!(effect, Effect::Utility { .. }) {
                 continue;
@@ -86,7 +86,7 @@ impl Passes<'_> {
                 query.plan_capture_time_ms = twin.plan_capture_time_ms;
                 continue;
             }
-            (self.progress)(Progress { activity: "capturing", subject: &query.id, done, total });
+            (self.progress)(Progress::new("capturing", &query.id, done, total));
             let session = streams.get_mut(&query.stream).map_or(&mut *self.session, |session| &mut **session);
             let start = Instant::now();
             let plan = match effect {
@@ -113,14 +113,7 @@ impl Passes<'_> {
 
 /// Keeps a statement's failure in `slot`, and passes on one that ends the session.
 pub fn recorded<T>(result: Result<T>, slot: &mut Option<String>) -> Result<Option<T>> {
-    match result {
-        Ok(value) => Ok(Some(value)),
-        Err(error) if error.ends_session() => Err(error),
-        Err(error) => {
-            *slot = Some(error.to_string());
-            Ok(None)
-        }
-    }
+    Ok(survivable(result)?.inspect_err(|error| *slot = Some(error.to_string())).ok())
 }
 
 pub fn milliseconds(elapsed: std::time::Duration) -> f64 {

@@ -3,7 +3,7 @@
 use planscope_core::run::Phase;
 use planscope_engines::Platform;
 
-use super::{Capture, Options, Prepared, Progress, Request, Schedule};
+use super::{Prepared, Progress, Request, Schedule};
 use crate::benchmark::{Benchmark, Place};
 use crate::workload::Entry;
 use crate::{Error, Result, Run, Workload};
@@ -40,15 +40,6 @@ impl Request {
             let refresh = generate(Some(Workload::default()), &[], &request.schedule)?;
             Ok(Workload { entries: [reads.entries, refresh.entries].concat() })
         })
-    }
-}
-
-impl Options {
-    /// How `recorded` was timed and captured.
-    pub fn of(recorded: &Run) -> Self {
-        let Some(procedure) = &recorded.procedure else { return Self::untimed(Capture::Measured) };
-        let capture = Capture::new(true, procedure.analyze_plans);
-        Self { warmup: procedure.warmup, iterations: procedure.iterations, capture, ..Self::default() }
     }
 }
 

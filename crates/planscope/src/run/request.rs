@@ -11,7 +11,7 @@ use crate::{Error, Result, Run, Workload};
 /// A workload on a database, a benchmark, or a workload on a benchmark's data.
 #[derive(Clone, Default)]
 pub struct Request {
-    /// A database file or URL.
+    /// A database file or URL. Without a benchmark, `PLANSCOPE_DB` stands in for it.
     pub db: Option<String>,
     pub platform: Option<String>,
     pub connection: engines::Options,
@@ -68,7 +68,7 @@ impl Request {
             let (target, connection) = (kept.target.clone(), kept.connection.clone());
             return Ok(Prepared { target, connection, workload, kept: Some(kept), schedule });
         }
-        let db = self.db.clone().or_else(|| std::env::var("PLANSCOPE_DB").ok().filter(|db| !db.is_empty()));
+        let db = self.db.clone().or_else(db_from_environment);
         let db = db.ok_or_else(|| Error::usage("there is no database to run the queries on. Name one with --db"))?;
         let target = Target::parse(&db, platform)?;
         let workload = workload(target.platform.name)?;
@@ -76,7 +76,13 @@ impl Request {
     }
 }
 
+/// CI systems set a variable to nothing where its secret is missing.
+pub fn db_from_environment() -> Option<String> {
+    std::env::var("PLANSCOPE_DB").ok().filter(|db| !db.is_empty())
+}
+
 impl Prepared {
+    /// Runs the queries, phase by phase.
     pub fn run(&self, options: &Options, progress: &mut dyn FnMut(Progress)) -> Result<Run> {
         match &self.kept {
             Some(kept) => kept.run(&self.workload, &self.schedule, options, progress),

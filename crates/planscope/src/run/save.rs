@@ -11,6 +11,7 @@ use crate::{Result, files};
 /// The name of a run's file inside its folder.
 pub const RESULTS_FILE: &str = "results.json";
 
+/// Writes the run file, whole or not at all.
 pub fn save(run: &Run, path: &Path) -> Result<()> {
     files::write_atomically(path, |out| run.write_json(out))
 }

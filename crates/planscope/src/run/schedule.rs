@@ -5,6 +5,7 @@ use planscope_core::run::Phase;
 use crate::workload::Entry;
 use crate::{Error, Result, Workload};
 
+/// By default, the power phase alone.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Schedule {
     /// They run as power, throughput, maintenance, in whatever order they stand here.
@@ -52,6 +53,7 @@ impl Schedule {
         }
     }
 
+    /// Whether this phase runs.
     pub fn has(&self, phase: Phase) -> bool {
         self.phases.contains(&phase)
     }

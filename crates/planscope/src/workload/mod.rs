@@ -10,6 +10,7 @@ use planscope_core::{Query, Statement};
 
 use crate::{Error, Result, files};
 
+/// Statements with their ids, in the order in which they run.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Workload {
     pub entries: Vec<Entry>,
