@@ -8,13 +8,14 @@ pub use planscope_core::series::History;
 use rayon::prelude::*;
 
 use crate::error::InFile;
+use crate::run::LATEST;
 use crate::{Error, Result, files};
 
 /// The history of the run files at any depth below `folder`; of one query only, if `query_id` names it.
 pub fn history(folder: &Path, query_id: Option<&str>, options: &Options) -> Result<History> {
     let mut candidates = files::files_under(folder)?;
-    // `latest` is a copy of the newest run.
-    candidates.retain(|file| files::has_extension(file, "json") && !file.starts_with(folder.join("latest")));
+    let is_copy = |file: &Path| file.ancestors().take_while(|above| *above != folder).any(|it| it.ends_with(LATEST));
+    candidates.retain(|file| files::has_extension(file, "json") && !is_copy(file));
     let open = |file: &Path| -> Result<_> {
         let text = files::read_text(file)?;
         let name = files::id_of(file, folder);

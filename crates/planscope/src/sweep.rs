@@ -37,18 +37,13 @@ pub fn sweep(
 ) -> Result<Sweep> {
     let (setting, values) = options.vary.clone().unzip();
     let values = values.map_or(vec![None], |values| values.into_iter().map(Some).collect());
-    let mut sweeper = Sweeper { target, connection, workload, options, session: None };
+    let between = statements(target.platform.name, options.between.as_deref().unwrap_or_default())?;
+    let mut sweeper = Sweeper { target, connection, workload, options, between, session: None };
     let mut runs: Vec<_> = values.into_iter().map(|value| (value, Vec::new())).collect();
     let mut stopped = None;
     for iteration in 0..options.iterations {
-        let mut tell = |subject: &str| {
-            progress(Progress {
-                activity: "sweeping",
-                subject,
-                done: iteration.into(),
-                total: options.iterations.into(),
-            });
-        };
+        let (done, total) = (iteration.into(), options.iterations.into());
+        let mut tell = |subject: &str| progress(Progress { activity: "sweeping", subject, done, total });
         // Every value in each iteration, so that a machine that slows down slows them all alike.
         let round = sweeper.between(iteration).and_then(|()| {
             runs.iter().map(|(value, _)| sweeper.iterate(setting.clone().zip(value.clone()), &mut tell)).collect()
@@ -65,11 +60,21 @@ pub fn sweep(
     Ok(Sweep { stopped, ..Sweep::new(setting, &runs, &options.compare)? })
 }
 
+/// Those of `--between`, read before anything runs.
+fn statements(platform: &str, script: &str) -> Result<Vec<Statement>> {
+    let pieces = sql::split(platform, script).map_err(|error| Error::usage(format!("--between: {error}")))?;
+    if pieces.iter().any(|piece| run::rolls_back(platform, piece.sql)) {
+        return Err(Error::usage(format!("--between: {}. Leave out the transaction", run::NO_ROLLBACK)));
+    }
+    Ok(pieces.iter().filter(|piece| !piece.sql.is_empty()).map(|piece| Statement::new(piece.sql)).collect())
+}
+
 struct Sweeper<'a> {
     target: &'a Target,
     connection: &'a engines::Options,
     workload: &'a Workload,
     options: &'a Options,
+    between: Vec<Statement>,
     session: Option<Box<dyn Session>>,
 }
 
@@ -81,8 +86,7 @@ impl Sweeper<'_> {
             None => {
                 let mut connection = self.connection.clone();
                 connection.settings.extend(setting);
-                connection.permission =
-                    if self.options.between.is_some() { Permission::Write } else { Permission::ReadOnly };
+                connection.permission = if self.between.is_empty() { Permission::ReadOnly } else { Permission::Write };
                 (self.target.open(&connection)?, self.options.warmup)
             }
         };
@@ -95,11 +99,8 @@ impl Sweeper<'_> {
     }
 
     fn between(&mut self, iteration: u32) -> Result<()> {
-        let (Some(script), Some(session)) = (&self.options.between, &mut self.session) else { return Ok(()) };
-        let failed =
-            |error: engines::Error| Error::usage(format!("--between failed after iteration {iteration}: {error}"));
-        let pieces = sql::split(session.platform(), script).map_err(|error| failed(error.into()))?;
-        let mut statements = pieces.iter().filter(|piece| !piece.sql.is_empty());
-        statements.try_for_each(|piece| session.write(&Statement::new(piece.sql)).map(drop)).map_err(failed)
+        let Some(session) = &mut self.session else { return Ok(()) };
+        let written = self.between.iter().try_for_each(|statement| session.write(statement).map(drop));
+        written.map_err(|error| Error::usage(format!("--between failed after iteration {iteration}: {error}")))
     }
 }

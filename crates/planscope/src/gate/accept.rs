@@ -15,7 +15,7 @@ pub struct Accepted {
     pub written: Vec<String>,
     /// Their baselines already held this plan and work.
     pub unchanged: Vec<String>,
-    /// Baselines of queries that are no longer in the workload.
+    /// Baselines of queries that are no longer in the workload, or no longer have a plan.
     pub removed: Vec<String>,
     /// Queries that failed, each with its reason. Their baselines are as they were.
     pub failed: Vec<(String, String)>,
@@ -35,14 +35,18 @@ impl Gate {
             let kept = baselines.load(&query.id).ok().flatten().is_some_and(|old| says_the_same(&old, &baseline));
             if kept { Ok(false) } else { baselines.save(&query.id, &baseline).map(|()| true) }
         };
-        let planned: Vec<_> = run.queries.iter().filter(|query| query.plan.is_some()).collect();
+        let (planned, unplanned): (Vec<_>, Vec<_>) = run.queries.iter().partition(|query| query.plan.is_some());
         for (query, written) in planned.iter().zip(planned.par_iter().map(|query| record(query)).collect::<Vec<_>>()) {
             if written? { &mut accepted.written } else { &mut accepted.unchanged }.push(query.id.clone());
         }
-        for query in run.queries.iter().filter(|query| query.plan.is_none()) {
+        let mut outdated = if ids.is_empty() { baselines.orphans(&self.workload)? } else { Vec::new() };
+        for query in unplanned {
             match query.failure() {
                 Some(reason) => accepted.failed.push((query.id.clone(), reason.to_owned())),
-                None => accepted.warnings.push(format!("{} has no plan, and so no baseline", query.id)),
+                None => {
+                    accepted.warnings.push(format!("{} has no plan, and so no baseline", query.id));
+                    outdated.extend(Some((query.id.clone(), baselines.path(&query.id))).filter(|(_, it)| it.exists()));
+                }
             }
         }
         let empty: Vec<_> =
@@ -50,14 +54,12 @@ impl Gate {
         if !empty.is_empty() {
             accepted.warnings.push(format!("empty tables prove nothing, so give these data: {}", empty.join(", ")));
         }
-        if ids.is_empty() {
-            for (id, path) in baselines.orphans(&self.workload)? {
-                // Another `accept` may have got there first.
-                std::fs::remove_file(&path)
-                    .or_else(|error| if path.exists() { Err(error) } else { Ok(()) })
-                    .in_file(&path)?;
-                accepted.removed.push(id);
-            }
+        for (id, path) in outdated {
+            // Another `accept` may have got there first.
+            std::fs::remove_file(&path)
+                .or_else(|error| if path.exists() { Err(error) } else { Ok(()) })
+                .in_file(&path)?;
+            accepted.removed.push(id);
         }
         Ok(accepted)
     }

@@ -18,6 +18,7 @@ pub use options::{Capture, Options};
 pub(crate) use pass::UNBOUND;
 pub(crate) use request::db_from_environment;
 pub use request::{Prepared, Request};
+pub(crate) use save::LATEST;
 pub use save::{RESULTS_FILE, save, save_in};
 pub use schedule::Schedule;
 

@@ -11,6 +11,9 @@ use crate::{Result, files};
 /// The name of a run's file inside its folder.
 pub const RESULTS_FILE: &str = "results.json";
 
+/// The folder that holds a copy of the newest run.
+pub const LATEST: &str = "latest";
+
 /// Writes the run file, whole or not at all.
 pub fn save(run: &Run, path: &Path) -> Result<()> {
     files::write_atomically(path, |out| run.write_json(out))
@@ -33,7 +36,7 @@ pub fn save_in(run: &Run, root: &Path) -> Result<PathBuf> {
     }
     let path = folder.join(RESULTS_FILE);
     save(run, &path).inspect_err(|_| _ = std::fs::remove_dir(&folder))?;
-    let latest = root.join("latest").join(RESULTS_FILE);
+    let latest = root.join(LATEST).join(RESULTS_FILE);
     files::write_atomically(&latest, |out| std::io::copy(&mut std::fs::File::open(&path)?, out).map(drop))?;
     Ok(path)
 }

@@ -19,25 +19,32 @@ pub struct Trial<'a> {
 }
 
 impl Trial<'_> {
+    /// `written` may begin with the index's schema.
     pub fn drop(&mut self, written: &str) -> Result<()> {
         let bare = unquote(written);
         let known = || self.relations.iter().flat_map(|table| table.indexes.iter().map(move |index| (table, index)));
-        let found = known().find(|(_, index)| index.name == bare);
-        let (table, dropped) = match found.or_else(|| known().find(|(_, index)| index.name.eq_ignore_ascii_case(&bare)))
-        {
-            Some((table, index)) => (table.name.clone(), with_parts(index, table, &self.relations)),
-            None => (String::new(), NewIndex { name: bare.into(), ..NewIndex::default() }),
+        let spellings = known().flat_map(|(table, index)| {
+            let qualified = table.schema.as_deref().map(|schema| vec![schema, &index.name]);
+            [vec![&*index.name]].into_iter().chain(qualified).map(move |parts| (table, index, parts))
+        });
+        let found = spellings.filter(|(.., parts)| parts.join(".").eq_ignore_ascii_case(&bare));
+        // A name in the very same case comes first.
+        let (table, dropped, parts) = match found.min_by_key(|(.., parts)| parts.join(".") != bare) {
+            Some((table, index, parts)) => (Some(table), with_parts(index, table, &self.relations), parts),
+            None => (None, NewIndex { name: bare.to_string(), ..NewIndex::default() }, bare.split('.').collect()),
         };
-        let name = dropped.name.clone();
-        self.sandbox.drop_index(&name).map_err(|error| match error {
-            engines::Error::Statement(_) if table.is_empty() && known().next().is_some() => {
-                Error::unknown("index to drop called", &name, known().map(|(_, index)| index.name.as_str()))
+        self.sandbox.drop_index(&parts.join(".")).map_err(|error| match error {
+            engines::Error::Statement(_) if table.is_none() && known().next().is_some() => {
+                Error::unknown("index to drop called", &bare, known().map(|(_, index)| index.name.as_str()))
             }
             other => other.into(),
         })?;
-        self.relations.iter_mut().for_each(|table| table.indexes.retain(|index| index.name != name));
-        let index =
-            IndexFacts { sql: format!("DROP INDEX {}", sql::identifier(&name)), name, table, ..IndexFacts::default() };
+        let sql = format!("DROP INDEX {}", parts.into_iter().map(sql::identifier).collect::<Vec<_>>().join("."));
+        let (key, table) = table.map(|table| (table.key(), table.name.clone())).unwrap_or_default();
+        for owner in self.relations.iter_mut().filter(|table| table.key() == key) {
+            owner.indexes.retain(|index| index.name != dropped.name);
+        }
+        let index = IndexFacts { sql, name: dropped.name.clone(), table, ..IndexFacts::default() };
         self.tried.push((TriedIndex { action: Action::Dropped, index, used_by: Vec::new(), existing: None }, dropped));
         Ok(())
     }

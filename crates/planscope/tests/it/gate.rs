@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Project, by_id};
+use crate::support::{Outcome, Project, by_id};
 
 fn library() -> Project {
     Project::copy_of("examples/library")
@@ -111,6 +111,29 @@ fn a_query_that_can_no_longer_be_measured_fails_until_it_is_accepted() {
 }
 
 #[test]
+fn a_query_that_has_lost_its_plan_fails_until_it_is_accepted() {
+    let project = library();
+    project.write("queries/upkeep.sql", "DELETE FROM loans");
+    project.run(0, "accept");
+    project.write("queries/upkeep.sql", "VACUUM");
+    project.run(1, "check");
+    project.run(0, "accept upkeep").says("1 removed");
+    project.run(0, "check");
+}
+
+#[test]
+fn the_environment_outranks_the_file_but_no_option() {
+    let project = library();
+    let with = |db: &str, line: &str| Outcome::from(project.command(line).env("PLANSCOPE_DB", db).output().unwrap());
+    assert_eq!(with("other.db", "check").says("cannot open other.db").status, 2);
+    assert_eq!(with("", "check").status, 0);
+    assert_eq!(with("other.db", "check --setup migrations --setup seed.sql").status, 0);
+    fs::remove_file(project.path("planscope.toml")).unwrap();
+    with("other.db", "init --setup migrations --setup seed.sql");
+    project.run(0, "check");
+}
+
+#[test]
 fn each_rule_can_fail_a_query_and_be_overridden_for_one() {
     let project = library();
     project.write("queries/newest.sql", "SELECT * FROM loans ORDER BY due_day DESC LIMIT 5");
@@ -119,7 +142,7 @@ fn each_rule_can_fail_a_query_and_be_overridden_for_one() {
     let broken = |rules: &str| {
         let head = "setup = ['migrations', 'seed.sql']\nworkload = 'queries'\n[rules]\nmax_work_increase = '100000%'";
         project.write("planscope.toml", format!("{head}\n{rules}"));
-        let report = crate::support::Outcome::from(project.command("check --json").output().unwrap());
+        let report = Outcome::from(project.command("check --json").output().unwrap());
         let queries = report.json()["queries"].as_array().unwrap().clone();
         let mut ids: Vec<_> =
             queries.iter().filter(|query| query["fails_gate"] == true).map(|query| query["id"].to_string()).collect();

@@ -213,3 +213,19 @@ fn postgresql_is_advised_through_hypopg() {
     let indexes = server.client.query("SELECT FROM pg_indexes WHERE schemaname = 'public'", &[]).unwrap();
     assert_eq!(indexes.len(), 4);
 }
+
+#[test]
+fn an_index_is_dropped_by_its_schema_and_name() {
+    let Some(mut server) = Postgres::new() else { return };
+    server.execute(&format!(
+        "CREATE SCHEMA shop; SET search_path = shop; {SHOP} CREATE INDEX by_customer ON orders (customer_id); ANALYZE"
+    ));
+    let query = "--query 'select * from shop.orders where customer_id = 42'";
+    let line = format!("whatif {} {query} --drop-index shop.by_customer --build --json", server.url);
+    let told = Project::new().run(0, &line).json();
+    let index = &told["indexes"][0];
+    assert_eq!(
+        [&told["verdict"], &index["table"], &index["used_by"][0], &index["sql"]],
+        ["regressed", "orders", "query", "DROP INDEX shop.by_customer"]
+    );
+}

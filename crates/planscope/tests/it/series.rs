@@ -41,6 +41,12 @@ fn history_tells_a_flap_from_a_change_that_somebody_undid() {
         assert_eq!((&mine["events"][0]["verdict"], &mine["events"][1]["run"]), (&json!("regressed"), &json!(2)));
         assert_eq!(by_id(&history["queries"], "one")["events"], json!([]));
         project.run(0, "history --query-id mine").says("▁█▁").says("ABA");
+        for (folder, runs) in [(".", 3), ("benchmark_runs/latest", 1)] {
+            assert_eq!(
+                project.run(0, &format!("history {folder} --json")).json()["runs"].as_array().unwrap().len(),
+                runs
+            );
+        }
     }
 }
 
@@ -93,4 +99,17 @@ fn normalized_pages_do_not_depend_on_the_page_size() {
         ["pages", "normalized_pages"].map(|unit| work[unit].as_f64().unwrap())
     });
     assert!(works[0][0] > 5.0 * works[1][0] && (0.75..1.33).contains(&(works[0][1] / works[1][1])), "{works:?}");
+}
+
+#[test]
+fn what_is_wrong_with_the_statements_between_is_found_before_any_runs() {
+    let (project, _database) = shop();
+    let before = project.snapshot("");
+    for (between, cause) in
+        [("DELETE FROM items; ROLLBACK", "nothing would be rolled back"), ("SELECT 'open", "line 1")]
+    {
+        let outcome = project.run(2, &format!("sweep --db app.db --workload w.sql --between \"{between}\""));
+        assert_eq!(outcome.says(cause).stdout, "");
+    }
+    assert!(before == project.snapshot(""));
 }
