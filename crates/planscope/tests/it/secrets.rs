@@ -6,7 +6,7 @@ use planscope_testkit::Postgres;
 
 use crate::support::{Outcome, Project};
 
-const PASSWORD: &str = "hunter2Zq";
+pub const PASSWORD: &str = "hunter2Zq";
 
 #[track_caller]
 fn assert_unsaid(project: &Project, line: &str) -> Outcome {
@@ -17,7 +17,7 @@ fn assert_unsaid(project: &Project, line: &str) -> Outcome {
 }
 
 #[track_caller]
-fn assert_unwritten(project: &Project) {
+pub fn assert_unwritten(project: &Project) {
     for (name, bytes) in project.snapshot("") {
         assert!(!format!("{name:?}{}", String::from_utf8_lossy(&bytes)).contains(PASSWORD), "{}", name.display());
     }
@@ -43,6 +43,8 @@ fn a_password_in_the_wrong_place_is_not_repeated() {
         explain @ --query 'SELECT 1'; explain app.db --query @; explain app.db @; whatif app.db --query 'SELECT 1' --index @;
         whatif app.db --query 'SELECT 1' --drop-index @; advise @ --workload w.sql; init --workload @; init --setup @;
         accept --db app.db --workload w.sql --baseline @; check --db app.db --workload w.sql @; check --config @;
+        accept --db @ --workload w.sql; accept --setup @ --workload w.sql; whatif @ --workload w.sql --drop-index i;
+        whatif app.db --workload @ --drop-index i; whatif app.db --query @ --drop-index i;
         collect --log @; collect --db @; history @; redact @; sweep --db @ --workload w.sql; completions @; help @";
     let keywords = format!("'host=127.0.0.1 port={port} password={PASSWORD}'");
     for location in [&url, &keywords] {
@@ -82,6 +84,25 @@ fn a_password_that_works_is_kept_nowhere() {
         }
     }
     assert_eq!(assert_unsaid(&project, &format!("init --db {in_login}")).status, 0);
+    assert_unwritten(&project);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_password_that_is_refused_is_named_as_the_cause_and_not_repeated() {
+    let Some(mut server) = planscope_testkit::OwnServer::new() else { return };
+    server.write("pg_hba.conf", "host all postgres 127.0.0.1/32 trust\nhost all me 127.0.0.1/32 scram-sha-256");
+    server.start("").batch_execute("CREATE USER me PASSWORD 'another'").unwrap();
+    let project = Project::new();
+    project.write("w.sql", "SELECT 1");
+    // The second takes the password from the environment.
+    for login in [&format!("me:{PASSWORD}@"), "me@"] {
+        let db = server.url().replacen("postgres@", login, 1);
+        for command in ["run --db", "accept --db", "whatif --drop-index i"] {
+            let outcome = assert_unsaid(&project, &format!("{command} {db} --workload w.sql"));
+            assert_eq!(outcome.says("password authentication failed").status, 2);
+        }
+    }
     assert_unwritten(&project);
 }
 
