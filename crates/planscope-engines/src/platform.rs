@@ -11,7 +11,7 @@ pub struct Platform {
     /// Executions cost money, so planscope adds none of its own.
     pub billed: bool,
     /// What to say to it over a [`Connection`].
-    pub(crate) description: Option<&'static Description>,
+    pub(crate) description: &'static Description,
     pub(crate) open: fn(&Target, &Options) -> Result<Box<dyn Session>>,
     pub(crate) readiness: fn(&Platform, &Options) -> Readiness,
 }
@@ -92,7 +92,7 @@ impl Platform {
 
     /// Whether its database is a folder of Parquet and CSV files.
     pub fn reads_files(&self) -> bool {
-        self.description.is_some_and(|description| description.files.is_some())
+        self.description.files.is_some()
     }
 
     /// A session over a connection that the caller has made.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use percent_encoding::percent_decode_str;
+use crate::location::{decoded, split_scheme};
 
 /// A parameter whose name holds one of these is a secret.
 const SECRET_NAMES: &[&str] = &["pass", "pwd", "secret", "token", "key", "credential", "auth", "signature"];
@@ -32,9 +32,9 @@ pub fn scrub(message: &str, location: &str) -> String {
     let spans = parameters(location).chain(login(location)).map(|span| &location[span]);
     // A span may run on over the parameters that follow the secret.
     let secrets = spans.flat_map(|span| [span, span.split(['&', ';']).next().unwrap_or(span)]);
-    secrets.filter(|secret| !secret.is_empty()).fold(message.to_owned(), |message, secret| {
-        message.replace(secret, "***").replace(&*percent_decode_str(secret).decode_utf8_lossy(), "***")
-    })
+    secrets
+        .filter(|secret| !secret.is_empty())
+        .fold(message.to_owned(), |message, secret| message.replace(secret, "***").replace(&decoded(secret), "***"))
 }
 
 /// Whether a setting must stay out of a run's file: by its name, or because its value is a location with a secret.
@@ -49,9 +49,8 @@ pub fn is_secret_setting(name: &str, value: &str) -> bool {
 
 /// The password of `user:password@host`, which may hold any character.
 fn login(location: &str) -> Option<Range<usize>> {
-    let in_scheme = |c: char| c.is_ascii_alphanumeric() || "+-_.".contains(c);
-    let scheme = location.find("://").filter(|at| location[..*at].chars().all(in_scheme));
-    let start = scheme.map_or(0, |at| at + 3);
+    let scheme = split_scheme(location);
+    let start = scheme.map_or(0, |(_, rest)| location.len() - rest.len());
     let colon = start + location[start..].find(':')?;
     let is_user_parameter = |at: usize| {
         let name = location[..at].rsplit(['?', '&', ' ']).next().unwrap_or_default();
@@ -76,7 +75,7 @@ fn parameters(location: &str) -> impl Iterator<Item = Range<usize>> {
     let named = |(at, _): (usize, &str)| {
         let before = location[..at].trim_end();
         let start = before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "_-.%".contains(c)).len();
-        (start, percent_decode_str(&before[start..]).decode_utf8_lossy().to_ascii_lowercase(), at + 1)
+        (start, decoded(&before[start..]).to_ascii_lowercase(), at + 1)
     };
     let all: Vec<_> = location.match_indices('=').map(named).collect();
     let mut spans = Vec::new();

@@ -47,6 +47,17 @@ pub enum Permission {
     Own,
 }
 
+impl Permission {
+    pub(crate) fn require(self, needed: Self) -> Result<()> {
+        let refusal = match needed {
+            _ if self >= needed => return Ok(()),
+            Self::Own => "planscope runs scripts and loads rows only in a database that it made",
+            _ => "it would change the database. Allow that with --allow-writes",
+        };
+        Err(Error::Refused(refusal.into()))
+    }
+}
+
 /// What the engine says about a statement, without running it.
 #[derive(Clone, Debug)]
 pub struct Inspection {

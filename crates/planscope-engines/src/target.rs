@@ -6,6 +6,7 @@ use std::io::Read;
 use std::path::Path;
 
 use crate::generic::Format;
+use crate::location::split_scheme;
 use crate::postgres::wire::is_keyword_string;
 use crate::{Error, Options, Platform, Result, Session, postgres, secrets};
 
@@ -20,8 +21,8 @@ impl Target {
     /// A file, told apart by its header, or a URL, told by its scheme, or PostgreSQL's `host=… dbname=…`.
     /// A `platform` settles it outright.
     pub fn parse(location: &str, platform: Option<&str>) -> Result<Self> {
-        let platform = match (platform, scheme(location)) {
-            (Some(name), _) | (None, Some(name)) => Platform::named(name)?,
+        let platform = match (platform, split_scheme(location)) {
+            (Some(name), _) | (None, Some((name, _))) => Platform::named(name)?,
             (None, None) if location.starts_with("md:") => Platform::named("motherduck")?,
             (None, None) if is_keyword_string(location) && !Path::new(location).exists() => &postgres::PLATFORM,
             (None, None) => Platform::named(platform_of_file(location)?)?,
@@ -41,26 +42,21 @@ impl Target {
 
     /// The location as a driver that goes by another scheme wants it.
     pub(crate) fn with_scheme(&self, other: &str) -> String {
-        scheme(&self.location).map_or(self.location.clone(), |own| self.location.replacen(own, other, 1))
+        split_scheme(&self.location).map_or(self.location.clone(), |(_, rest)| format!("{other}://{rest}"))
     }
 
     pub fn is_url(&self) -> bool {
-        scheme(&self.location).is_some()
+        split_scheme(&self.location).is_some()
     }
 
     /// The database's file, for a platform that keeps it in one.
     pub fn path(&self) -> &Path {
-        Path::new(self.location.split_once("://").map_or(self.location(), |(_, path)| path))
+        Path::new(split_scheme(&self.location).map_or(self.location(), |(_, path)| path))
     }
 
     pub fn open(&self, options: &Options) -> Result<Box<dyn Session>> {
         (self.platform.open)(self, options)
     }
-}
-
-fn scheme(location: &str) -> Option<&str> {
-    let (scheme, _) = location.split_once("://")?;
-    scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-_.".contains(c)).then_some(scheme)
 }
 
 /// What is not a file may be a mistyped URL.

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use percent_encoding::percent_decode_str;
 use url::Url;
 
+use crate::location::decoded;
 use crate::{Error, Result, Target};
 
 pub struct Address {
@@ -29,7 +29,6 @@ impl Address {
         if url.path().contains('@') || url.fragment().is_some() || url.query_pairs().any(|(key, _)| key.contains('@')) {
             return Err(malformed("it has an @ or a # after its host"));
         }
-        let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
         let pairs = url.query().unwrap_or_default().split('&').filter(|pair| !pair.is_empty());
         let mut parameters: BTreeMap<_, _> = pairs
             .map(|pair| pair.split_once('=').unwrap_or((pair, "")))

@@ -1,16 +1,13 @@
 //! HTTP to one server and no other: no proxy, and no redirect.
 
-use std::sync::Arc;
-
 use base64::Engine;
-use rustls::pki_types::CertificateDer;
-use rustls::pki_types::pem::PemObject;
 use ureq::http::{Method, Request, Response};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, Body};
 use url::Url;
 
 use super::{Address, CONNECT_TIMEOUT, patience};
+use crate::tls::{provider, read_pem};
 use crate::{Error, Options, Result};
 
 #[derive(Clone)]
@@ -70,14 +67,10 @@ impl Http {
 fn tls_config(root_file: Option<&str>) -> Result<TlsConfig> {
     let roots = match root_file {
         None => rustls_native_certs::load_native_certs().certs,
-        Some(path) => CertificateDer::pem_file_iter(path)
-            .and_then(Iterator::collect)
-            .map_err(|error| Error::Open(format!("cannot read {path}: {error}. Name a certificate in PEM")))?,
+        Some(path) => read_pem(path.as_ref()).map_err(Error::Open)?,
     };
-    #[allow(deprecated, reason = "the provider that the PostgreSQL client uses")]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
     let roots = RootCerts::from(roots.iter().map(|root| Certificate::from_der(root).to_owned()));
-    Ok(TlsConfig::builder().root_certs(roots).unversioned_rustls_crypto_provider(provider).build())
+    Ok(TlsConfig::builder().root_certs(roots).unversioned_rustls_crypto_provider(provider()).build())
 }
 
 pub fn lost(error: impl ToString) -> Error {

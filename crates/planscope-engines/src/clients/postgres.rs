@@ -19,7 +19,7 @@ impl Connection for Client {
     /// By the extended protocol, in which the server refuses a second statement.
     fn run(&mut self, sql: &str, _: &[Value], sink: &mut Sink) -> Result<()> {
         let mut has_rows = false;
-        let count = self.0.stream(sql, &Parsed { sql, types: &[], values: &[] }, |row| {
+        let count = self.0.stream(&Parsed { sql, types: &[], values: &[] }, |row| {
             has_rows = true;
             if sink.texts.is_none() {
                 return wire::add_row(&mut sink.digest, row);

@@ -3,12 +3,13 @@
 use planscope_core::Plan;
 
 use super::catalog::{Catalog, ENTRIES};
-use super::inspect::{acts, calls, without_excerpt};
+use super::functions::{calls, is_doubtful};
+use super::inspect::without_excerpt;
 use crate::generic::{Description, Link, Plans, Sql};
 use crate::{Error, Result};
 
 pub const DESCRIPTION: Description = Description {
-    version: "SELECT ltrim(version(), 'v')",
+    version: super::VERSION,
     objection,
     plans: Plans::Measured { explain, analyze },
     ..Description::STANDARD
@@ -18,15 +19,9 @@ pub const DESCRIPTION: Description = Description {
 fn objection(link: &mut Link, sql: &Sql) -> Result<Option<String>> {
     let catalog = Catalog::of(link.texts(ENTRIES)?);
     let reach = catalog.reach(&sql.text);
-    let pivots = reach.names.contains("pivot") || reach.names.contains("pivot_wider");
     let acts_early =
-        |name: &&String| is_doubtful(&catalog, name) && (pivots || catalog.table_functions.contains(*name));
+        |name: &&String| is_doubtful(&catalog, name) && (reach.pivots() || catalog.table_functions.contains(*name));
     Ok(reach.calls.iter().find(acts_early).map(|name| calls(name)))
-}
-
-/// What `query()` and `query_table()` run is in a string.
-fn is_doubtful(catalog: &Catalog, function: &str) -> bool {
-    acts(catalog, function) || matches!(function, "query" | "query_table")
 }
 
 fn explain(link: &mut Link, sql: &Sql) -> Result<Plan> {
@@ -49,5 +44,5 @@ fn analyze(link: &mut Link, sql: &Sql) -> Result<Plan> {
 }
 
 fn last_cell(link: &mut Link, prefix: &str, sql: &Sql) -> Result<String> {
-    Ok(link.rows(&sql.after(prefix)).map_err(without_excerpt)?.concat().pop().unwrap_or_default())
+    link.last_cell(&sql.after(prefix)).map_err(without_excerpt)
 }

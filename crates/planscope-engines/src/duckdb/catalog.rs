@@ -1,13 +1,11 @@
-//! What the database holds: the names that a statement reaches, and its tables' definitions.
+//! The names that a statement reaches, through views and macros.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use planscope_core::expr::{self, Kind};
-use planscope_core::run::{Index, Relation, RelationKind};
+use planscope_core::run::Relation;
 
-use crate::Result;
-use crate::adbc::Connection;
-use crate::sql::quoted;
+use crate::sql::{self, Token};
 
 const DEFAULT_SCHEMA: &str = "main";
 
@@ -40,11 +38,14 @@ pub struct Reach {
     pub calls: BTreeSet<String>,
 }
 
-impl Catalog {
-    pub fn read(connection: &mut Connection) -> Result<Self> {
-        connection.texts(ENTRIES).map(Self::of)
+impl Reach {
+    /// To find its columns, a PIVOT runs its source even under EXPLAIN.
+    pub fn pivots(&self) -> bool {
+        self.names.contains("pivot") || self.names.contains("pivot_wider")
     }
+}
 
+impl Catalog {
     /// From the rows of [`ENTRIES`].
     pub fn of(entries: Vec<[String; 4]>) -> Self {
         let mut catalog = Self::default();
@@ -67,19 +68,16 @@ impl Catalog {
     pub fn reach(&self, sql: &str) -> Reach {
         let mut reach = Reach::default();
         let mut pending = vec![sql];
-        while let Some(sql) = pending.pop() {
-            let tokens = crate::sql::tokens("duckdb", sql).unwrap_or_default();
-            let mut code = tokens.iter().filter(|token| !token.is_comment()).peekable();
-            while let Some(token) = code.next() {
-                if matches!(token.kind, crate::sql::Kind::Word | crate::sql::Kind::QuotedName) {
-                    let name = expr::unquote(token.text).to_lowercase();
-                    if code.peek().is_some_and(|next| next.text == "(") {
-                        reach.calls.insert(name.clone());
-                    }
-                    let bodies = self.bodies.get(&name);
-                    if reach.names.insert(name) {
-                        pending.extend(bodies.into_iter().flatten().map(String::as_str));
-                    }
+        while let Some(text) = pending.pop() {
+            let code = sql::code("duckdb", text);
+            let name = |token: &Token| {
+                matches!(token.kind, sql::Kind::Word | sql::Kind::QuotedName).then(|| token.name().to_lowercase())
+            };
+            reach.calls.extend(sql::called(&code).filter_map(name));
+            for name in code.iter().filter_map(name) {
+                let bodies = self.bodies.get(&name);
+                if reach.names.insert(name) {
+                    pending.extend(bodies.into_iter().flatten().map(String::as_str));
                 }
             }
         }
@@ -108,45 +106,7 @@ fn key_of(table: &str) -> Option<String> {
     Some(relation(parts.last().map_or(DEFAULT_SCHEMA, AsRef::as_ref), &name).key())
 }
 
-fn relation(schema: &str, name: &str) -> Relation {
+pub fn relation(schema: &str, name: &str) -> Relation {
     let schema = (schema != DEFAULT_SCHEMA).then(|| schema.to_owned());
     Relation { name: name.to_owned(), schema, ..Relation::default() }
-}
-
-pub fn describe(connection: &mut Connection, keys: &[String]) -> Result<Vec<Relation>> {
-    let entries = connection.texts(
-        "SELECT 'table', schema_name, table_name, sql FROM duckdb_tables() WHERE database_name = current_database()
-         UNION ALL
-         SELECT 'view', schema_name, view_name, sql FROM duckdb_views() WHERE database_name = current_database()
-         ORDER BY ALL",
-    )?;
-    let indexes = connection.texts::<5>(
-        "SELECT schema_name, table_name, index_name, expressions::VARCHAR, is_unique::VARCHAR
-         FROM duckdb_indexes() WHERE database_name = current_database() ORDER BY ALL",
-    )?;
-    let keys: HashSet<_> = keys.iter().collect();
-    let mut relations = Vec::new();
-    for [kind, schema, name, sql] in entries {
-        let mut found =
-            Relation { definition: sql.trim_end().trim_end_matches(';').into(), ..relation(&schema, &name) };
-        if !keys.contains(&found.key()) {
-            continue;
-        }
-        if kind == "view" {
-            found.kind = RelationKind::View;
-        } else {
-            // The catalog's own figure goes on counting deleted rows, and DuckDB counts from its metadata.
-            let count = format!("SELECT count(*)::VARCHAR FROM {}.{}", quoted(&schema), quoted(&name));
-            found.rows = connection.texts(&count)?.first().and_then(|[rows]| rows.parse().ok());
-            let own = indexes.iter().filter(|index| index[0] == schema && index[1] == name);
-            found.indexes = own.map(index).collect();
-        }
-        relations.push(found);
-    }
-    Ok(relations)
-}
-
-fn index([_, _, name, expressions, unique]: &[String; 5]) -> Index {
-    let inner = expressions.strip_prefix('[').and_then(|list| list.strip_suffix(']')).unwrap_or(expressions);
-    Index { name: name.clone(), definition: format!("({inner})"), unique: unique == "true" }
 }

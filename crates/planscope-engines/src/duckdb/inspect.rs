@@ -7,10 +7,11 @@
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::catalog::{Catalog, Reach};
+use super::catalog::Catalog;
+use super::functions::{acts, calls};
 use super::text::Text;
 use crate::adbc::Connection;
-use crate::sql;
+use crate::sql::{self, is_among};
 use crate::{Error, Result};
 
 /// The first words of statements that have no plan. They are not sent at all, because binding EXPORT creates a folder.
@@ -18,22 +19,8 @@ const UTILITIES: &str = "ABORT ALTER ANALYZE ANALYSE ATTACH BEGIN CALL CHECKPOIN
                          DEALLOCATE DETACH DISCONNECT DROP END EXECUTE EXPLAIN EXPORT FORCE IMPORT INSTALL LOAD PRAGMA \
                          PREPARE RESET ROLLBACK SET START USE VACUUM";
 
-/// Volatile functions that change nothing.
-const HARMLESS_FUNCTIONS: &str = "random uuid uuidv4 uuidv7 gen_random_uuid error stats vector_type sleep_ms currval \
-                                  current_query current_query_id current_connection_id current_transaction_id";
-
-/// Table functions that only read, by how their names begin. DuckDB marks none, so any other is taken to act.
-const READING_SOURCES: &str = "seq_scan read_ parquet_ sniff_csv glob duckdb_ pragma_ range generate_series repeat \
-                               unnest json_each json_tree query summary test_ icu_ pg_timezone_names which_secret \
-                               sql_ st_read tpch_ tpcds_ iceberg_scan delta_scan sqlite_scan";
-
 /// Logical operators that write.
 const WRITING_OPERATORS: &str = "insert update delete merge_into copy_to_file";
-
-/// Names, besides the volatile functions, that make the same data give other rows.
-const UNREPEATABLE: &str = "now today current_date current_time current_timestamp localtime localtimestamp \
-                            current_localtime current_localtimestamp get_current_time get_current_timestamp \
-                            transaction_timestamp txid_current ago tablesample";
 
 const PARSER_ERROR: &str = "Parser Error";
 
@@ -67,9 +54,9 @@ pub fn examine(connection: &mut Connection, catalog: &Catalog, text: &Text) -> R
     }
     let reach = catalog.reach(&text.sql);
     let called = reach.calls.iter().find(|name| acts(catalog, name)).map(|name| calls(name));
-    // To find its columns, a PIVOT runs its source even under EXPLAIN.
-    let pivots = reach.names.contains("pivot") || reach.names.contains("pivot_wider");
-    if pivots && let Some(reason) = called.clone().or_else(|| reach.calls.get("query").map(|name| calls(name))) {
+    if reach.pivots()
+        && let Some(reason) = called.clone().or_else(|| reach.calls.get("query").map(|name| calls(name)))
+    {
         return utility(reason);
     }
     ensure_single(connection, &text.sql)?;
@@ -90,20 +77,10 @@ pub fn examine(connection: &mut Connection, catalog: &Catalog, text: &Text) -> R
 }
 
 pub fn utility_word(statement: &str) -> Option<&str> {
-    let tokens = sql::tokens("duckdb", statement).ok()?;
-    let mut code = tokens.iter().filter(|token| !token.is_comment());
-    let first = code.next()?;
-    let copies_database = first.is_any("COPY") && code.next().is_some_and(|second| second.is_any("FROM"));
+    let code = sql::code("duckdb", statement);
+    let first = code.first()?;
+    let copies_database = first.is_any("COPY") && code.get(1).is_some_and(|second| second.is_any("FROM"));
     (first.is_any(UTILITIES) || copies_database).then_some(first.text)
-}
-
-/// Whether the same data would give the same rows again.
-pub fn repeats(catalog: &Catalog, sql: &str) -> bool {
-    let Reach { names, calls } = catalog.reach(sql);
-    let samples = names.contains("using") && names.contains("sample");
-    !samples
-        && !UNREPEATABLE.split(' ').any(|name| names.contains(name))
-        && !calls.iter().any(|name| catalog.volatile_functions.contains(name))
 }
 
 /// The driver executes all but the last statement of any text that it is handed, so DuckDB's parser must agree with
@@ -180,20 +157,6 @@ fn values_of<'a>(json: &'a str, key: &str) -> impl Iterator<Item = String> + 'a 
     let key = format!("\"{key}\":");
     let starts: Vec<_> = json.match_indices(&key).map(|(at, _)| at + key.len()).collect();
     starts.into_iter().filter_map(|at| serde_json::Deserializer::from_str(&json[at..]).into_iter().next()?.ok())
-}
-
-pub fn acts(catalog: &Catalog, function: &str) -> bool {
-    catalog.volatile_functions.contains(function) && !is_among(HARMLESS_FUNCTIONS, function)
-        || catalog.table_functions.contains(function)
-            && !READING_SOURCES.split(' ').any(|start| function.starts_with(start))
-}
-
-pub fn calls(function: &str) -> String {
-    format!("it calls {function}(), which may change something")
-}
-
-fn is_among(names: &str, name: &str) -> bool {
-    names.split(' ').any(|known| known == name)
 }
 
 #[cfg(test)]

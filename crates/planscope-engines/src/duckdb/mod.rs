@@ -2,6 +2,8 @@
 
 mod borrowed;
 mod catalog;
+mod describe;
+mod functions;
 mod inspect;
 mod instance;
 mod sandbox;
@@ -26,14 +28,14 @@ use crate::{
 use catalog::Catalog;
 use inspect::{Examined, Finding};
 use instance::{IN_MEMORY, Instance};
-use text::{Text, quoted_text};
+use text::Text;
 
 pub const PLATFORM: Platform = Platform {
     name: "duckdb",
     schemes: &["duckdb"],
     tested: crate::Tested::Live,
     billed: false,
-    description: Some(&borrowed::DESCRIPTION),
+    description: &borrowed::DESCRIPTION,
     open: |target, options| Ok(Box::new(DuckDb::open(target.path(), options)?)),
     readiness: |_, options| match DuckDb::open(Path::new(IN_MEMORY), options) {
         Ok(session) => Readiness::Ready(format!("DuckDB {} from {}", session.version, session.library)),
@@ -47,6 +49,8 @@ pub const DRIVER: DriverSpec = DriverSpec {
     variable: "PLANSCOPE_DUCKDB_LIBRARY",
     install: "Install it with `conda install -c conda-forge libduckdb`",
 };
+
+pub const VERSION: &str = "SELECT ltrim(version(), 'v')";
 
 /// The settings that steer the planner. Threads and memory follow the machine and do not move measured work, so they
 /// are recorded only when they were set.
@@ -75,12 +79,12 @@ impl DuckDb {
         let instance = Instance::shared(driver, path, options)?;
         let mut connection = Connection::new(&instance.database, options)?;
         for (key, value) in &options.settings {
-            connection.control(&format!("SET {} = {}", sql::quoted(key), quoted_text(value))).map_err(|error| {
+            connection.control(&format!("SET {} = {}", sql::quoted(key), sql::string(value))).map_err(|error| {
                 Error::Open(format!("DuckDB refused --set {key}: {error}\nduckdb_settings() lists its settings"))
             })?;
         }
         connection.control("SET SESSION explain_output = 'all'")?;
-        let version = single_text(&mut connection, "SELECT ltrim(version(), 'v')")?;
+        let version = single_text(&mut connection, VERSION)?;
         let (file, options) = (path.to_owned(), options.clone());
         Ok(Self { connection, _instance: instance, library, version, file, options, catalog: None })
     }
@@ -88,13 +92,13 @@ impl DuckDb {
     fn with_catalog(&mut self) -> Result<(&mut Connection, &Catalog)> {
         let catalog = match self.catalog.take() {
             Some(catalog) => catalog,
-            None => Catalog::read(&mut self.connection)?,
+            None => Catalog::of(self.connection.texts(catalog::ENTRIES)?),
         };
         Ok((&mut self.connection, self.catalog.insert(catalog)))
     }
 
     fn examine(&mut self, statement: &Statement) -> Result<Examined> {
-        let text = text_of(statement)?;
+        let text = Text::of(statement)?;
         let (connection, catalog) = self.with_catalog()?;
         inspect::examine(connection, catalog, &text)
     }
@@ -108,9 +112,9 @@ impl DuckDb {
         result
     }
 
-    fn require(&mut self, permission: Permission, refusal: &str) -> Result<()> {
+    fn before_change(&mut self, needed: Permission) -> Result<()> {
         self.catalog = None;
-        if self.options.permission < permission { Err(Error::Refused(refusal.into())) } else { Ok(()) }
+        self.options.permission.require(needed)
     }
 }
 
@@ -149,15 +153,15 @@ impl Session for DuckDb {
     }
 
     fn fetch(&mut self, read: &Read) -> Result<Fetched> {
-        let sql = text_of(read.statement())?.sql;
+        let sql = Text::of(read.statement())?.sql;
         let (connection, catalog) = self.with_catalog()?;
         let mut fetched = read_only(connection, |connection| connection.fetch(&sql))?;
-        fetched.result.digest.take_if(|_| !inspect::repeats(catalog, &sql));
+        fetched.result.digest.take_if(|_| !functions::repeats(catalog, &sql));
         Ok(fetched)
     }
 
     fn measure(&mut self, read: &Read) -> Result<Plan> {
-        let explain = format!("EXPLAIN (ANALYZE, FORMAT json) {}", text_of(read.statement())?.sql);
+        let explain = format!("EXPLAIN (ANALYZE, FORMAT json) {}", Text::of(read.statement())?.sql);
         let rows = self.on_one_thread(|connection| read_only(connection, |connection| connection.texts(&explain)))?;
         let json = rows.last().map_or("", |[_, json]| json);
         if has_no_profile(json) {
@@ -167,8 +171,8 @@ impl Session for DuckDb {
     }
 
     fn write(&mut self, statement: &Statement) -> Result<Fetched> {
-        self.require(Permission::Write, "it would change the database. Allow that with --allow-writes")?;
-        let sql = text_of(statement)?.sql;
+        self.before_change(Permission::Write)?;
+        let sql = Text::of(statement)?.sql;
         inspect::ensure_single(&mut self.connection, &sql)?;
         let (started, mut rows) = (Instant::now(), 0);
         self.connection.query(&sql, |batch| {
@@ -180,7 +184,7 @@ impl Session for DuckDb {
     }
 
     fn script(&mut self, sql: &str) -> Result<()> {
-        self.require(Permission::Own, "a script runs only on a database that planscope made")?;
+        self.before_change(Permission::Own)?;
         self.connection.execute(sql)
     }
 
@@ -189,20 +193,20 @@ impl Session for DuckDb {
     }
 
     fn load(&mut self, table: &str, rows: &Rows) -> Result<()> {
-        self.require(Permission::Own, "planscope loads only a database that it made")?;
+        self.before_change(Permission::Own)?;
         self.connection.ingest(table, rows)
     }
 
     fn settings(&mut self) -> Result<BTreeMap<String, String>> {
         let all = self.connection.texts("SELECT name, value FROM duckdb_settings()")?;
         let was_set = |name: &str| self.options.settings.iter().any(|(key, _)| key.eq_ignore_ascii_case(name));
-        let matters = |name: &str| PLANNER_SETTINGS.split(' ').any(|known| known == name) || was_set(name);
-        let kept = all.into_iter().filter(|[name, _]| matters(name) && !name.contains("password"));
+        let matters = |name: &str| sql::is_among(PLANNER_SETTINGS, name) || was_set(name);
+        let kept = all.into_iter().filter(|[name, value]| matters(name) && !crate::is_secret_setting(name, value));
         Ok(kept.map(|[name, value]| (name, value)).collect())
     }
 
     fn describe(&mut self, keys: &[String]) -> Result<Vec<Relation>> {
-        catalog::describe(&mut self.connection, keys)
+        describe::describe(&mut self.connection, keys)
     }
 }
 
@@ -224,14 +228,6 @@ fn as_if_measured(mut plan: Plan) -> Plan {
         node.actual = Some(Actual { rows: node.estimate.rows.unwrap_or(1.0), ..Actual::default() });
     });
     plan
-}
-
-fn text_of(statement: &Statement) -> Result<Text> {
-    // A definition's `$1` is not ours to fill.
-    if statement.params.is_empty() && inspect::utility_word(&statement.sql).is_some() {
-        return Ok(Text { sql: sql::single(PLATFORM.name, &statement.sql)?.to_owned(), unbound: false });
-    }
-    Text::of(statement)
 }
 
 /// Runs `work` in a transaction that DuckDB refuses to write in, even where the file is open for writing.

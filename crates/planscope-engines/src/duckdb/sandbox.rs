@@ -6,10 +6,9 @@ use std::path::Path;
 use planscope_core::Statement;
 use planscope_core::whatif::Method;
 
-use super::text::quoted_text;
 use super::{DuckDb, single_text};
 use crate::sandbox::{CreateIndex, NewIndex, Sandbox, Table};
-use crate::sql::quoted;
+use crate::sql::{quoted, string};
 use crate::{Error, Options, Permission, Result, ScratchFolder, Session};
 
 pub struct Replica {
@@ -56,8 +55,7 @@ impl Sandbox for Replica {
     }
 
     fn table(&mut self, name: &str) -> Result<Table> {
-        let listed =
-            self.session.connection.texts(&format!("SELECT name FROM pragma_table_info({})", quoted_text(name)))?;
+        let listed = self.session.connection.texts(&format!("SELECT name FROM pragma_table_info({})", string(name)))?;
         let used = self.session.inspect(&Statement::new(format!("SELECT * FROM {name}")))?.relations;
         let [key] =
             used.try_into().map_err(|_| Error::Statement(format!("{name} cannot have an index. Name a table")))?;
@@ -72,8 +70,7 @@ impl Sandbox for Replica {
     }
 
     fn drop_index(&mut self, name: &str) -> Result<()> {
-        let sql =
-            format!("SELECT schema_name FROM duckdb_indexes() WHERE lower(index_name) = lower({})", quoted_text(name));
+        let sql = format!("SELECT schema_name FROM duckdb_indexes() WHERE lower(index_name) = lower({})", string(name));
         let schema = self.session.connection.texts(&sql)?.pop().map_or("main".into(), |[schema]| schema);
         self.session.write(&Statement::new(format!("DROP INDEX {}.{}", quoted(&schema), quoted(name)))).map(drop)
     }

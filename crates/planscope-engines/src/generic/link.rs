@@ -60,11 +60,25 @@ impl Link {
         timeout.checked_add(BACKSTOP_DELAY)
     }
 
+    /// Sends the statement that `setting` makes of the [`backstop`](Self::backstop), if there is one.
+    pub fn set_backstop(&mut self, setting: impl FnOnce(Duration) -> String) -> Result<()> {
+        self.backstop().map_or(Ok(()), |limit| self.attempt(&setting(limit)))
+    }
+
+    /// Opens a transaction with `sql`, unless the connection is an application's, which may be in one of its own.
+    pub fn begin(&mut self, sql: &str) -> Result<()> {
+        if self.connection.is_borrowed() { Ok(()) } else { self.execute(sql) }
+    }
+
+    /// Ends what [`begin`](Self::begin) opened.
+    pub fn roll_back(&mut self) -> Result<()> {
+        if self.connection.is_borrowed() { Ok(()) } else { self.control("ROLLBACK") }
+    }
+
     /// An objection to the first call in `sql` of one of `functions`, which spaces separate.
     pub fn calls(&self, sql: &Sql, functions: &str) -> Option<String> {
         let code = sql::code(self.platform, &sql.text);
-        let mut called = code.windows(2).filter(|pair| pair[1].text == "(").map(|pair| pair[0].name());
-        let name = called.find(|name| functions.split(' ').any(|known| known.eq_ignore_ascii_case(name)))?;
+        let name = sql::called(&code).map(sql::Token::name).find(|name| sql::is_among(functions, name))?;
         Some(format!("{name}() may change something"))
     }
 
@@ -102,14 +116,14 @@ impl Link {
         Ok(self.texts(sql)?.into_iter().next().map(|[text]| text).unwrap_or_default())
     }
 
-    /// Every cell of a statement's result, each on a line of its own.
-    pub fn lines(&mut self, sql: &Sql) -> Result<String> {
-        Ok(self.rows(sql)?.concat().join("\n"))
+    /// The last cell of a statement's result.
+    pub fn last_cell(&mut self, sql: &Sql) -> Result<String> {
+        Ok(self.rows(sql)?.concat().pop().unwrap_or_default())
     }
 
     /// The plan that `prefix`, such as `EXPLAIN`, gives for `sql`.
     pub fn plan(&mut self, prefix: &str, sql: &Sql) -> Result<Plan> {
-        let text = self.lines(&sql.after(prefix))?;
+        let text = self.rows(&sql.after(prefix))?.concat().join("\n");
         self.read(&text)
     }
 
@@ -153,8 +167,13 @@ impl Link {
         if let Value::Integer(integer) = value { integer.to_string() } else { self.literals.write(&value) }
     }
 
+    /// Runs a statement for as long as it takes.
+    pub(super) fn execute_untimed(&mut self, sql: &str) -> Result<()> {
+        self.run(&sql.into(), &mut Sink::default(), None).map(drop)
+    }
+
     /// Gives the time that it took.
-    pub(super) fn run(&mut self, sql: &Sql, sink: &mut Sink, timeout: Option<Duration>) -> Result<Duration> {
+    fn run(&mut self, sql: &Sql, sink: &mut Sink, timeout: Option<Duration>) -> Result<Duration> {
         let cancel = self.connection.canceller();
         self.options.interrupt.within(timeout, &cancel, || {
             let started = Instant::now();
@@ -164,9 +183,6 @@ impl Link {
 
     /// The one statement in `statement` with its values, unless it lacks them.
     pub(super) fn bind(&self, statement: &Statement) -> Result<Option<Sql>> {
-        if statement.sql.contains('\0') {
-            return Err(Error::Statement("the statement holds a NUL character. Remove it".into()));
-        }
         let single = Statement { sql: sql::single(self.platform, &statement.sql)?.into(), ..statement.clone() };
         let Some(marker) = self.connection.marker() else {
             let text = sql::inline(self.platform, &single, |value| self.literals.write(value))?;

@@ -7,12 +7,12 @@ mod reach;
 mod screen;
 mod session;
 
+use planscope_core::Plan;
 use planscope_core::run::Relation;
-use planscope_core::{Op, Plan};
 
 pub use folder::{FILES, FileTable, Files, Format};
 pub use link::{Link, Sql};
-pub use literal::{Literals, backticked, hex};
+pub use literal::Literals;
 pub(crate) use reach::vendor;
 pub use reach::{Reach, by_uri};
 pub use session::open_over;
@@ -61,6 +61,13 @@ pub enum Plans {
     Reported,
 }
 
+impl Plans {
+    pub const EXPLAIN_ANALYZE: Self = Self::Measured {
+        explain: |link, sql| link.plan("EXPLAIN", sql),
+        analyze: |link, sql| link.plan("EXPLAIN ANALYZE", sql),
+    };
+}
+
 impl Description {
     pub const STANDARD: Self = Self {
         reach: Reach::Python { package: "the vendor's client" },
@@ -82,15 +89,7 @@ impl Description {
 
 /// The platform that `description` describes.
 pub const fn platform(name: &'static str, tested: Tested, description: &'static Description) -> Platform {
-    Platform {
-        name,
-        schemes: &[],
-        tested,
-        billed: false,
-        description: Some(description),
-        open: reach::open,
-        readiness: reach::readiness,
-    }
+    Platform { name, schemes: &[], tested, billed: false, description, open: reach::open, readiness: reach::readiness }
 }
 
 /// The same, for one whose executions cost money.
@@ -101,13 +100,4 @@ pub const fn billed(name: &'static str, tested: Tested, description: &'static De
 /// For [`Description::set`], where the engine has no settings for a session.
 pub fn no_settings(link: &mut Link, _: &str, _: &str) -> Result<()> {
     Err(Error::Refused(format!("{} takes no settings. Put the driver's options in the URL", link.platform)))
-}
-
-/// The keys of the tables that `plan` reads.
-fn relations(plan: &Plan) -> Vec<String> {
-    let key = |node: &planscope_core::Node| {
-        Some(Relation { name: node.table.clone()?, schema: node.schema.clone(), ..Relation::default() }.key())
-    };
-    let keys = plan.nodes().filter(|node| matches!(node.op, Op::Scan | Op::Modify)).filter_map(key);
-    keys.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{folder, open_over};
 use crate::adbc::DriverSpec;
 use crate::clients::adbc;
-use crate::connection::offered;
+use crate::connector::offered;
 use crate::{Connection, Connector, Error, Options, Platform, Readiness, Result, Session, Target, secrets};
 
 /// How an engine is reached where no [`Connector`](crate::Connector) is offered for it.
@@ -43,14 +43,10 @@ pub fn by_uri(driver: &DriverSpec, target: &Target, options: &Options) -> Result
     adbc::connect(driver.load(options.driver.as_deref())?, &[("uri", &target.with_scheme(driver.name))])
 }
 
-fn reach(platform: &Platform) -> Reach {
-    platform.description.unwrap_or(&super::Description::STANDARD).reach
-}
-
 /// The offered connector, unless the user names a driver, or has one and lacks the connector's package.
 fn connector(platform: &Platform, options: &Options) -> Option<Arc<dyn Connector>> {
     let connector = offered(platform.name)?;
-    let Reach::Adbc { driver, .. } = reach(platform) else { return Some(connector) };
+    let Reach::Adbc { driver, .. } = platform.description.reach else { return Some(connector) };
     let is_named = options.driver.is_some() || std::env::var_os(driver.variable).is_some();
     let is_only_way = || matches!(connector.readiness(), Readiness::Needs(_)) && driver.load(None).is_ok();
     (!is_named && !is_only_way()).then_some(connector)
@@ -59,7 +55,7 @@ fn connector(platform: &Platform, options: &Options) -> Option<Arc<dyn Connector
 /// What is missing for `platform` to be reached without a connector, or else what it is reached with.
 fn own_readiness(platform: &Platform, options: &Options) -> Readiness {
     let python = |package| format!("the Python package, with `pip install {package}`");
-    match reach(platform) {
+    match platform.description.reach {
         Reach::BuiltIn { through, .. } => Readiness::Ready(format!("built in, over {through}")),
         Reach::Adbc { driver, package, .. } => match driver.load(options.driver.as_deref()) {
             Ok(loaded) => Readiness::Ready(format!("the {} driver from {}", driver.name, loaded.origin)),
@@ -77,7 +73,7 @@ fn connect(target: &Target, options: &Options) -> Result<Box<dyn Connection>> {
     if let Some(connector) = connector(target.platform, options) {
         return connector.connect(target.location(), options);
     }
-    match (own_readiness(target.platform, options), reach(target.platform)) {
+    match (own_readiness(target.platform, options), target.platform.description.reach) {
         (Readiness::Ready(_), Reach::BuiltIn { connect, .. } | Reach::Adbc { connect, .. }) => connect(target, options),
         (Readiness::Needs(step) | Readiness::Ready(step), _) => Err(Error::Open(step)),
     }
@@ -85,7 +81,7 @@ fn connect(target: &Target, options: &Options) -> Result<Box<dyn Connection>> {
 
 /// A connection that knows the tables in the target's folder, if it names one.
 fn attached(target: &Target, options: &Options) -> Result<Box<dyn Connection>> {
-    let Some(files) = target.platform.description.and_then(|it| it.files) else { return connect(target, options) };
+    let Some(files) = target.platform.description.files else { return connect(target, options) };
     let tables = folder::tables_of(target, options, files)?;
     let mut connection = connect(target, options)?;
     folder::attach(&mut *connection, &tables, files, options)?;

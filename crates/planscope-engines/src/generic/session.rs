@@ -1,15 +1,15 @@
 //! A [`Session`] that says what its description tells it to.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
 use planscope_core::run::Relation;
-use planscope_core::{Op, Plan, Statement};
+use planscope_core::{Node, Op, Plan, Statement};
 
 use super::screen::{Shape, shape};
-use super::{Ask, Description, FILES, Link, Plans, Sql, relations};
+use super::{Ask, Description, FILES, Link, Plans, Sql};
 use crate::{Connection, Effect, Error, Fetched, Inspection, Options, Permission, Platform, Read, Result, Session};
-use crate::{Rows, Sink, bulk, secrets, sql};
+use crate::{Rows, bulk, secrets, sql};
 
 struct Described {
     link: Link,
@@ -21,9 +21,7 @@ struct Described {
 }
 
 pub fn open_over(platform: &Platform, connection: Box<dyn Connection>, options: &Options) -> Result<Box<dyn Session>> {
-    let description = platform.description.ok_or_else(|| {
-        Error::Open(format!("{} cannot be used over a connection of yours. Name its file or URL", platform.name))
-    })?;
+    let description = platform.description;
     let (platform, literals) = (platform.name, description.literals);
     let mut link = Link { connection, platform, version: String::new(), options: options.clone(), literals };
     if !description.version.is_empty() {
@@ -91,10 +89,6 @@ impl Described {
                 "{platform} has a plan only for a query that ran, and bills it. Time it, or ask for that with --analyze"
             ))),
         }
-    }
-
-    fn require(&self, permission: Permission, refusal: &str) -> Result<()> {
-        if self.link.options.permission < permission { Err(Error::Refused(refusal.into())) } else { Ok(()) }
     }
 }
 
@@ -171,7 +165,7 @@ impl Session for Described {
     }
 
     fn write(&mut self, statement: &Statement) -> Result<Fetched> {
-        self.require(Permission::Write, "it would change the database. Allow that with --allow-writes")?;
+        self.link.options.permission.require(Permission::Write)?;
         // A definition's `?` or `:name` is not ours to fill.
         let sql = match self.shape(statement)? {
             Shape::Utility(_) if statement.params.is_empty() => sql::single(self.link.platform, &statement.sql)?.into(),
@@ -183,15 +177,15 @@ impl Session for Described {
     }
 
     fn script(&mut self, script: &str) -> Result<()> {
-        self.require(Permission::Own, "a script runs only on a database that planscope made")?;
+        self.link.options.permission.require(Permission::Own)?;
         let pieces = sql::split(self.link.platform, script)?;
         let mut statements = pieces.iter().filter(|piece| !piece.sql.is_empty());
-        statements.try_for_each(|piece| self.link.run(&piece.sql.into(), &mut Sink::default(), None).map(drop))
+        statements.try_for_each(|piece| self.link.execute_untimed(piece.sql))
     }
 
     /// As one INSERT for each chunk, which needs no privilege to read files.
     fn load(&mut self, table: &str, rows: &Rows) -> Result<()> {
-        self.require(Permission::Own, "rows are loaded only into a database that planscope made")?;
+        self.link.options.permission.require(Permission::Own)?;
         let text = self.link.literals.text;
         let tuple = move |line: &str| {
             let values: Vec<_> = bulk::fields(line).map(|field| field.map_or("NULL".into(), text)).collect();
@@ -200,11 +194,7 @@ impl Session for Described {
         for values in rows.in_order(move |chunk| Ok(chunk.lines().map(tuple).collect::<Vec<_>>().join(","))) {
             let values = values?;
             if !values.is_empty() {
-                self.link.run(
-                    &format!("INSERT INTO {table} VALUES {values}").as_str().into(),
-                    &mut Sink::default(),
-                    None,
-                )?;
+                self.link.execute_untimed(&format!("INSERT INTO {table} VALUES {values}"))?;
             }
         }
         Ok(())
@@ -236,6 +226,15 @@ impl Session for Described {
         });
         described.filter_map(Result::transpose).collect()
     }
+}
+
+/// The keys of the tables that `plan` reads.
+fn relations(plan: &Plan) -> Vec<String> {
+    let key = |node: &Node| {
+        Some(Relation { name: node.table.clone()?, schema: node.schema.clone(), ..Relation::default() }.key())
+    };
+    let keys = plan.nodes().filter(|node| matches!(node.op, Op::Scan | Op::Modify)).filter_map(key);
+    keys.collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 /// Whether the same data gives the same rows, as far as the query's words tell.

@@ -11,9 +11,6 @@ const DESCRIPTION: Description = Description {
     version: "",
     set: generic::no_settings,
     objection: passes_through,
-    plans: Plans::Measured {
-        explain: |link, sql| link.plan("EXPLAIN", sql),
-        analyze: |link, sql| link.plan("EXPLAIN ANALYZE", sql),
-    },
+    plans: Plans::EXPLAIN_ANALYZE,
     ..Description::STANDARD
 };

@@ -1,6 +1,7 @@
 //! Databend: embedded in Python on a folder of files, or a server through its Python driver. It has no read-only mode.
 
-use crate::generic::{self, Description, FileTable, Files, Format, Literals, Plans, Reach, backticked};
+use crate::generic::{self, Description, FileTable, Files, Format, Literals, Plans, Reach};
+use crate::sql::{backslashed_string, backticked, dotted};
 use crate::{Error, Platform, Result, Tested};
 
 pub const PLATFORM: Platform = generic::platform("databend", Tested::Live, &DESCRIPTION);
@@ -28,12 +29,9 @@ const DESCRIPTION: Description = Description {
                       fuse_vacuum_drop_inverted_index set_cache_capacity execute_background_job sync_crash_me async_crash_me";
         Ok(link.calls(sql, acting))
     },
-    plans: Plans::Measured {
-        explain: |link, sql| link.plan("EXPLAIN", sql),
-        analyze: |link, sql| link.plan("EXPLAIN ANALYZE", sql),
-    },
+    plans: Plans::EXPLAIN_ANALYZE,
     describe: |link, schema, name| {
-        let table = Vec::from_iter(schema.into_iter().chain([name]).map(backticked)).join(".");
+        let table = dotted(schema.into_iter().chain([name]), backticked);
         let Some(mut relation) = link.relation(schema, name, &format!("DESCRIBE {table}"))? else { return Ok(None) };
         relation.rows = link.text(&format!("SELECT to_string(count(*)) FROM {table}"))?.parse().ok();
         Ok(Some(relation))
@@ -42,7 +40,7 @@ const DESCRIPTION: Description = Description {
 };
 
 fn local(path: &str) -> String {
-    (Literals::BACKSLASHED.text)(&format!("fs://{path}"))
+    backslashed_string(&format!("fs://{path}"))
 }
 
 /// The rows are copied into the session's own storage: a view of files has no statistics, and no name in a plan.

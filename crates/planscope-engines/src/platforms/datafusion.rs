@@ -3,8 +3,8 @@
 use planscope_core::Plan;
 use planscope_core::run::Relation;
 
-use crate::generic::{self, Description, FileTable, Files, Format, Link, Literals, Plans, Reach, Sql};
-use crate::sql::quoted;
+use crate::generic::{self, Description, FileTable, Files, Format, Link, Plans, Reach, Sql};
+use crate::sql::{quoted, string};
 use crate::{Platform, Result, Tested};
 
 pub const PLATFORM: Platform = generic::platform("datafusion", Tested::Live, &DESCRIPTION);
@@ -17,14 +17,14 @@ const DESCRIPTION: Description = Description {
     files: Some(Files {
         attach,
         export: |table, folder| {
-            format!("COPY {table} TO {} STORED AS PARQUET", text(&format!("{folder}/data_0.parquet")))
+            format!("COPY {table} TO {} STORED AS PARQUET", string(&format!("{folder}/data_0.parquet")))
         },
         on_servers: false,
     }),
     version: "SELECT rtrim(split_part(version(), ' ', 3), ',')",
     set: |link, key, value| {
         let prefix = if key.starts_with("datafusion.") { "" } else { "datafusion." };
-        link.execute(&format!("SET {prefix}{key} = {}", text(value)))
+        link.execute(&format!("SET {prefix}{key} = {}", string(value)))
     },
     plans: Plans::Measured { explain: |link, sql| link.plan(EXPLAIN, sql), analyze },
     settings: "SELECT name, value FROM information_schema.df_settings WHERE name LIKE 'datafusion.optimizer.%'",
@@ -35,14 +35,10 @@ const DESCRIPTION: Description = Description {
 /// The one format with the logical plan, which alone names tables.
 const EXPLAIN: &str = "EXPLAIN FORMAT indent";
 
-fn text(text: &str) -> String {
-    (Literals::STANDARD.text)(text)
-}
-
 fn attach(FileTable { name, path, format, columns }: &FileTable) -> Result<Vec<String>> {
     let columns = columns.as_ref().map(|columns| format!("({columns})")).unwrap_or_default();
     let options = if *format == Format::Csv { "OPTIONS ('format.has_header' 'true')" } else { "" };
-    let (name, format, path) = (quoted(name), format.extension(), text(path));
+    let (name, format, path) = (quoted(name), format.extension(), string(path));
     Ok(vec![format!("CREATE EXTERNAL TABLE {name} {columns} STORED AS {format} LOCATION {path} {options}")])
 }
 

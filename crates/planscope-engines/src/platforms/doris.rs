@@ -12,7 +12,7 @@ pub const PLATFORM: Platform = generic::platform(
         version: "SELECT @@version_comment",
         start: |link| {
             link.attempt("SET enable_sql_cache = false")?;
-            link.backstop().map_or(Ok(()), |limit| link.attempt(&format!("SET query_timeout = {}", limit.as_secs())))
+            link.set_backstop(|limit| format!("SET query_timeout = {}", limit.as_secs()))
         },
         ..WIRE
     },

@@ -1,7 +1,7 @@
 //! Amazon Redshift, over PostgreSQL's protocol. Its EXPLAIN has no ANALYZE.
 
 use crate::clients::postgres::connect;
-use crate::generic::{self, Description, Literals, Reach};
+use crate::generic::{self, Description, Link, Literals, Reach};
 use crate::{Platform, Tested};
 
 pub const PLATFORM: Platform = generic::billed("redshift", Tested::ConnectionOnly, &DESCRIPTION);
@@ -11,17 +11,15 @@ const DESCRIPTION: Description = Description {
     literals: Literals { blob: ("FROM_HEX('", "')"), ..Literals::DOUBLED },
     start: |link| {
         link.attempt("SET enable_result_cache_for_session = off")?;
-        link.backstop().map_or(Ok(()), |limit| link.attempt(&format!("SET statement_timeout = {}", limit.as_millis())))
+        link.set_backstop(|limit| format!("SET statement_timeout = {}", limit.as_millis()))
     },
     // Its functions cannot write, so an application's own transaction needs no guard.
-    enter: |link| if link.connection.is_borrowed() { Ok(()) } else { link.execute("BEGIN READ ONLY") },
-    leave: |link| if link.connection.is_borrowed() { Ok(()) } else { link.control("ROLLBACK") },
+    enter: |link| link.begin("BEGIN READ ONLY"),
+    leave: Link::roll_back,
     objection: |link, sql| {
-        Ok(link.calls(
-            sql,
-            "pg_terminate_backend pg_cancel_backend set_config reboot_cluster change_query_priority \
-                            change_session_priority change_user_priority",
-        ))
+        let acting = "pg_terminate_backend pg_cancel_backend set_config reboot_cluster change_query_priority \
+                      change_session_priority change_user_priority";
+        Ok(link.calls(sql, acting))
     },
     ..Description::STANDARD
 };

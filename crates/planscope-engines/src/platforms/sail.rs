@@ -21,10 +21,7 @@ const DESCRIPTION: Description = Description {
     reach: Reach::Adbc { driver: &DRIVER, connect, package: "adbc-driver-flightsql" },
     literals: Literals::BACKSLASHED,
     set: |_, _, _| Err(Error::Refused(format!("{SHARED}. Set it when you start the server"))),
-    plans: Plans::Measured {
-        explain: |link, sql| link.plan("EXPLAIN", sql),
-        analyze: |link, sql| link.plan("EXPLAIN ANALYZE", sql),
-    },
+    plans: Plans::EXPLAIN_ANALYZE,
     ..Description::STANDARD
 };
 

@@ -12,10 +12,7 @@ const DESCRIPTION: Description = Description {
     set: |link, key, value| link.execute(&format!("ALTER SESSION SET {key} = {}", link.setting(value))),
     start: |link| {
         link.execute("ALTER SESSION SET USE_CACHED_RESULT = FALSE")?;
-        let limit = link
-            .backstop()
-            .map(|limit| format!("ALTER SESSION SET STATEMENT_TIMEOUT_IN_SECONDS = {}", limit.as_secs()));
-        limit.map_or(Ok(()), |limit| link.attempt(&limit))
+        link.set_backstop(|limit| format!("ALTER SESSION SET STATEMENT_TIMEOUT_IN_SECONDS = {}", limit.as_secs()))
     },
     // As in `WITH p AS PROCEDURE … CALL p()`.
     statement_words: "PROCEDURE",

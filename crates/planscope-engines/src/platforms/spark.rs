@@ -1,7 +1,7 @@
 //! Spark SQL: a local session on a folder of files, or a Spark Connect server. It has no ANALYZE and no read-only mode.
 
-use crate::generic::{self, Description, FileTable, Files, Format, Link, Literals, Plans, Reach, Sql, backticked};
-use crate::sql::{self, Kind};
+use crate::generic::{self, Description, FileTable, Files, Format, Link, Literals, Plans, Reach, Sql};
+use crate::sql::{self, Kind, backslashed_string, backticked, dotted};
 use crate::{Platform, Result, Tested};
 
 pub const PLATFORM: Platform = Platform { schemes: &["sc"], ..generic::platform("spark", Tested::Live, &DESCRIPTION) };
@@ -11,14 +11,17 @@ const DESCRIPTION: Description = Description {
     files: Some(Files {
         attach,
         export: |table, folder| {
-            format!("INSERT OVERWRITE DIRECTORY {} USING parquet TABLE {table}", text(&format!("file:{folder}")))
+            format!(
+                "INSERT OVERWRITE DIRECTORY {} USING parquet TABLE {table}",
+                backslashed_string(&format!("file:{folder}"))
+            )
         },
         on_servers: true,
     }),
     literals: Literals::BACKSLASHED,
     version: "SELECT split(version(), ' ')[0]",
     set: |link, key, value| match key {
-        "schema" => link.execute(&format!("USE {}", Vec::from_iter(value.split('.').map(backticked)).join("."))),
+        "schema" => link.execute(&format!("USE {}", dotted(value.split('.'), backticked))),
         // SET takes the rest of the line as it is, or a value in backticks.
         _ => link.execute(&format!("SET {key} = {}", backticked(value))),
     },
@@ -28,15 +31,11 @@ const DESCRIPTION: Description = Description {
     objection,
     plans: Plans::Estimated(|link, sql| link.plan("EXPLAIN FORMATTED", sql)),
     describe: |link, schema, name| {
-        let table = Vec::from_iter(schema.into_iter().chain([name]).map(backticked)).join(".");
+        let table = dotted(schema.into_iter().chain([name]), backticked);
         link.relation(schema, name, &format!("DESCRIBE TABLE {table}"))
     },
     ..Description::STANDARD
 };
-
-fn text(text: &str) -> String {
-    (Literals::BACKSLASHED.text)(text)
-}
 
 fn attach(FileTable { name, path, format, columns }: &FileTable) -> Result<Vec<String>> {
     let options = match (format, columns) {
@@ -45,7 +44,7 @@ fn attach(FileTable { name, path, format, columns }: &FileTable) -> Result<Vec<S
         (Format::Csv, None) => r#", header true, escape '"', inferSchema true"#,
     };
     let columns = columns.as_ref().map(|columns| format!("({})", columns.replace('"', "`"))).unwrap_or_default();
-    let (name, format, path) = (backticked(name), format.extension(), text(&format!("file:{path}")));
+    let (name, format, path) = (backticked(name), format.extension(), backslashed_string(&format!("file:{path}")));
     Ok(vec![format!("CREATE TEMPORARY VIEW {name} {columns} USING {format} OPTIONS (path {path}{options})")])
 }
 

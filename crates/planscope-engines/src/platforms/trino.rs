@@ -21,23 +21,15 @@ pub const PRESTO: Platform = generic::platform(
 const DESCRIPTION: Description = Description {
     reach: Reach::BuiltIn { through: "HTTP", connect },
     set: |link, key, value| match key {
-        "schema" => {
-            link.execute(&format!("USE {}", value.splitn(2, '.').map(sql::quoted).collect::<Vec<_>>().join(".")))
-        }
+        "schema" => link.execute(&format!("USE {}", sql::dotted(value.splitn(2, '.'), sql::quoted))),
         _ => link.execute(&format!("SET SESSION {key} = {}", link.setting(value))),
     },
     schema: "SELECT current_schema",
-    start: |link| {
-        let limit = link.backstop().map(|limit| format!("SET SESSION query_max_run_time = '{}s'", limit.as_secs()));
-        limit.map_or(Ok(()), |limit| link.attempt(&limit))
-    },
-    enter: |link| if link.connection.is_borrowed() { Ok(()) } else { link.execute("START TRANSACTION READ ONLY") },
-    leave: |link| if link.connection.is_borrowed() { Ok(()) } else { link.control("ROLLBACK") },
+    start: |link| link.set_backstop(|limit| format!("SET SESSION query_max_run_time = '{}s'", limit.as_secs())),
+    enter: |link| link.begin("START TRANSACTION READ ONLY"),
+    leave: Link::roll_back,
     objection: passes_through,
-    plans: Plans::Measured {
-        explain: |link, sql| link.plan("EXPLAIN", sql),
-        analyze: |link, sql| link.plan("EXPLAIN ANALYZE", sql),
-    },
+    plans: Plans::EXPLAIN_ANALYZE,
     describe,
     ..Description::STANDARD
 };
@@ -48,6 +40,6 @@ pub fn passes_through(link: &mut Link, sql: &Sql) -> Result<Option<String>> {
 }
 
 fn describe(link: &mut Link, schema: Option<&str>, name: &str) -> Result<Option<Relation>> {
-    let path: Vec<_> = schema.into_iter().chain([name]).map(sql::quoted).collect();
-    link.relation(schema, name, &format!("SHOW COLUMNS FROM {}", path.join(".")))
+    let table = sql::dotted(schema.into_iter().chain([name]), sql::quoted);
+    link.relation(schema, name, &format!("SHOW COLUMNS FROM {table}"))
 }

@@ -3,7 +3,7 @@
 use planscope_core::Plan;
 
 use crate::generic::{self, Description, Link, Literals, Plans, Sql};
-use crate::{Error, Platform, Result, Tested};
+use crate::{Error, Platform, Result, Tested, sql};
 
 pub const SYNAPSE: Platform = generic::billed("synapse", Tested::Never, &DESCRIPTION);
 pub const FABRIC: Platform =
@@ -13,7 +13,7 @@ const DESCRIPTION: Description = Description {
     reach: generic::vendor!("mssql", "PLANSCOPE_MSSQL_LIBRARY", "mssql-python"),
     literals: Literals {
         // A national string would keep an index on a plain column from being searched.
-        text: |text| format!("{}{}", if text.is_ascii() { "" } else { "N" }, (Literals::STANDARD.text)(text)),
+        text: |text| format!("{}{}", if text.is_ascii() { "" } else { "N" }, sql::string(text)),
         blob: ("0x", ""),
         truths: ["0", "1"],
     },

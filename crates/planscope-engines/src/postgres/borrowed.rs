@@ -1,7 +1,6 @@
 //! PostgreSQL over an application's own connection, which the caller has put in a transaction.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
 use planscope_core::run::{Param, Value};
 use planscope_core::{Plan, Statement};
@@ -9,14 +8,14 @@ use planscope_core::{Plan, Statement};
 use super::explain::ESTIMATE;
 use super::functions::{self, Calls};
 use super::measure::measuring;
-use super::transaction::LOCK_TIMEOUT;
+use super::transaction::{OWN_SCANS, timeouts};
 use super::tree::Mentions;
-use super::wire::literal;
 use crate::generic::{Description, Link, Literals, Plans, Sql};
-use crate::{Error, Result, sql};
+use crate::sql::{self, escape_string};
+use crate::{Error, Result};
 
 pub const DESCRIPTION: Description = Description {
-    literals: Literals { text: literal, blob: ("decode('", "', 'hex')"), ..Literals::STANDARD },
+    literals: Literals { text: escape_string, blob: ("decode('", "', 'hex')"), ..Literals::STANDARD },
     version: "SHOW server_version",
     enter,
     leave,
@@ -25,12 +24,8 @@ pub const DESCRIPTION: Description = Description {
 };
 
 fn enter(link: &mut Link) -> Result<()> {
-    let milliseconds = |limit: Duration| limit.as_millis().clamp(1, i32::MAX as u128);
-    let (lock, statement) = (milliseconds(LOCK_TIMEOUT), link.options.timeout.map_or(0, milliseconds));
-    link.control(&format!(
-        "SAVEPOINT planscope; SET TRANSACTION READ ONLY; SET LOCAL synchronize_seqscans = off;
-         SET LOCAL lock_timeout = {lock}; SET LOCAL statement_timeout = {statement}"
-    ))
+    let timeouts = timeouts("LOCAL", link.options.timeout);
+    link.control(&format!("SAVEPOINT planscope; SET TRANSACTION READ ONLY; SET LOCAL {OWN_SCANS}; {timeouts}"))
 }
 
 fn leave(link: &mut Link) -> Result<()> {
@@ -77,7 +72,7 @@ fn calls(link: &mut Link, sql: &Sql) -> Result<Calls> {
         "SELECT oprcode::oid FROM pg_operator WHERE oid >= 16384 AND strpos({}, oprname) > 0 UNION
          SELECT p.oid FROM pg_proc p JOIN pg_type t ON t.oid = p.proargtypes[0]
          WHERE p.oid >= 16384 AND t.typtype IN ('c', 'p') AND p.proname = ANY ({})",
-        literal(&code),
+        escape_string(&code),
         names(&start.words)
     );
     start.functions.extend(link.texts(&unspelled)?.iter().filter_map(|[oid]| oid.parse::<u32>().ok()));
@@ -100,5 +95,5 @@ fn oids(oids: &BTreeSet<u32>) -> String {
 }
 
 fn names(names: &BTreeSet<String>) -> String {
-    format!("ARRAY[{}]::name[]", Vec::from_iter(names.iter().map(|name| literal(name))).join(","))
+    format!("ARRAY[{}]::name[]", Vec::from_iter(names.iter().map(|name| escape_string(name))).join(","))
 }

@@ -37,7 +37,8 @@ impl Postgres {
 
     pub(super) fn explain(&mut self, options: &str, parsed: &Parsed) -> Result<String> {
         let mut json = String::new();
-        self.connection.stream(&format!("EXPLAIN ({options}) {}", parsed.sql), parsed, |row| {
+        let sql = &format!("EXPLAIN ({options}) {}", parsed.sql);
+        self.connection.stream(&Parsed { sql, ..*parsed }, |row| {
             json.push_str(row.try_get::<_, super::wire::Json>(0)?.0);
             Ok(())
         })?;

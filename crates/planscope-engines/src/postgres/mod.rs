@@ -37,7 +37,7 @@ pub const PLATFORM: Platform = Platform {
     schemes: &["postgresql", "postgres"],
     tested: crate::Tested::Live,
     billed: false,
-    description: Some(&borrowed::DESCRIPTION),
+    description: &borrowed::DESCRIPTION,
     open: |target, options| Ok(Box::new(Postgres::open(target, options)?)),
     readiness: |_, _| Readiness::Ready(format!("built in, for servers from version {OLDEST_VERSION}")),
 };
@@ -95,10 +95,6 @@ impl Postgres {
         Ok(value)
     }
 
-    fn require(&self, permission: Permission, refusal: &str) -> Result<()> {
-        if self.options.permission < permission { Err(Error::Refused(refusal.into())) } else { Ok(()) }
-    }
-
     /// Runs a statement that may change the database, once.
     fn execute(&mut self, screened: &Screened) -> Result<Fetched> {
         let mut fetched = self.connection.fetch(&screened.parsed())?;
@@ -134,7 +130,7 @@ impl Session for Postgres {
     }
 
     fn write(&mut self, statement: &Statement) -> Result<Fetched> {
-        self.require(Permission::Write, "this session may not write. Allow it with --allow-writes")?;
+        self.options.permission.require(Permission::Write)?;
         let screened = self.screen(statement)?;
         // What is about to run may redefine a function or a view.
         self.screened.clear();
@@ -163,7 +159,7 @@ impl Session for Postgres {
     }
 
     fn script(&mut self, sql: &str) -> Result<()> {
-        self.require(Permission::Own, "scripts run only on a database that planscope made")?;
+        self.options.permission.require(Permission::Own)?;
         self.screened.clear();
         let preamble = self.preamble(None, false);
         self.connection.batch(&format!("{preamble} RESET lock_timeout"))?;
@@ -180,7 +176,7 @@ impl Session for Postgres {
     }
 
     fn load(&mut self, table: &str, rows: &crate::Rows) -> Result<()> {
-        self.require(Permission::Own, "planscope loads only a schema that it made")?;
+        self.options.permission.require(Permission::Own)?;
         self.copy(table, rows)
     }
 

@@ -6,17 +6,20 @@ use std::time::Duration;
 use postgres::error::SqlState;
 
 use super::Postgres;
-use super::wire::literal;
+use crate::sql::escape_string;
 use crate::{Error, Result};
 
 /// A reader waits only for DDL, and whoever comes later queues behind it. Most migrations' locks are shorter than this.
-pub const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// The least that planscope's own catalog queries get, so that a tight `--timeout` fails only the user's statements.
 const CATALOG_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Without it, a statement and its locks outlive a killed planscope until the timeout. Each look is one system call.
 const WATCH_CLIENT: &str = "client_connection_check_interval = '1s'";
+
+/// A scan that joins another one midway reads other pages before its LIMIT is met.
+pub const OWN_SCANS: &str = "synchronize_seqscans = off";
 
 /// The settings that the guards rest on.
 const GUARDS: &[&str] = &[
@@ -59,15 +62,11 @@ impl Postgres {
     /// Statements that apply the user's settings and the timeouts, for this transaction if `local`.
     pub(super) fn preamble(&mut self, timeout: Option<Duration>, local: bool) -> String {
         self.connection.timeout = timeout;
-        let milliseconds = |limit: Duration| limit.as_millis().clamp(1, i32::MAX as u128);
         let scope = if local { "LOCAL" } else { "SESSION" };
-        // A scan that joins another one midway reads other pages before its LIMIT is met.
-        let mut sql = format!("SET {scope} synchronize_seqscans = off;");
+        let mut sql = format!("SET {scope} {OWN_SCANS};");
         sql.extend(self.watches_client.then(|| format!("SET {scope} {WATCH_CLIENT};")));
         sql.extend(self.options.settings.iter().map(|(key, value)| set(key, value, local)));
-        let (lock, statement) = (milliseconds(LOCK_TIMEOUT), timeout.map_or(0, milliseconds));
-        _ = write!(sql, "SET {scope} lock_timeout = {lock}; SET {scope} statement_timeout = {statement};");
-        sql
+        sql + &timeouts(scope, timeout)
     }
 
     /// Statements that open a read-only transaction.
@@ -107,8 +106,15 @@ impl Postgres {
     }
 }
 
+/// Statements that limit the wait for a lock, and a statement's time. `scope` is `LOCAL` or `SESSION`.
+pub fn timeouts(scope: &str, timeout: Option<Duration>) -> String {
+    let milliseconds = |limit: Duration| limit.as_millis().clamp(1, i32::MAX as u128);
+    let (lock, statement) = (milliseconds(LOCK_TIMEOUT), timeout.map_or(0, milliseconds));
+    format!("SET {scope} lock_timeout = {lock}; SET {scope} statement_timeout = {statement};")
+}
+
 fn set(key: &str, value: &str, local: bool) -> String {
     // People write a value as they would after SET, where quotes are not part of it.
     let value = value.strip_prefix('\'').and_then(|value| value.strip_suffix('\'')).unwrap_or(value);
-    format!("SELECT pg_catalog.set_config({}, {}, {local});", literal(key), literal(value))
+    format!("SELECT pg_catalog.set_config({}, {}, {local});", escape_string(key), escape_string(value))
 }

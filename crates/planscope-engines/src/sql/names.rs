@@ -1,21 +1,8 @@
 //! Names and lists among a statement's tokens.
 
-use std::borrow::Cow;
-
 use planscope_core::expr::unquote;
 
 use super::{Kind, Token, tokens};
-
-/// The words that SQLite, PostgreSQL or DuckDB does not take as a bare name.
-const RESERVED: &str = "add all alter analyse analyze and anti any array as asc asof asymmetric at authorization \
-    autoincrement between binary both by case cast check collate collation column commit concurrently constraint create \
-    cross current_catalog current_date current_role current_schema current_time current_timestamp current_user default \
-    deferrable delete desc describe distinct do drop else end escape except exists false fetch for foreign freeze from \
-    full glob grant group having if ilike in index initially inner insert intersect into is isnull join lambda lateral \
-    leading left like limit localtime localtimestamp natural not nothing notnull null offset on only or order outer \
-    overlaps pivot placing positional primary qualify raise references returning right select semi session_user set \
-    show similar some summarize symmetric system_user table tablesample then to trailing transaction true union unique \
-    unpivot update user using values variadic verbose when where window with";
 
 impl Token<'_> {
     /// SQLite takes a string for a name where only a name can stand.
@@ -39,16 +26,9 @@ pub fn code<'a>(platform: &str, sql: &'a str) -> Vec<Token<'a>> {
     code
 }
 
-/// `name` in double quotes.
-pub fn quoted(name: &str) -> String {
-    format!("\"{}\"", name.replace('"', "\"\""))
-}
-
-/// `name` as people would write it: in quotes only if it has capitals or odd characters, or is reserved.
-pub fn identifier(name: &str) -> Cow<'_, str> {
-    let is_plain = name.starts_with(|c: char| c.is_ascii_lowercase() || c == '_')
-        && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'));
-    if is_plain && !RESERVED.split(' ').any(|word| word == name) { name.into() } else { quoted(name).into() }
+/// The tokens that a bracket follows, as it does a function's name.
+pub fn called<'t, 'a>(code: &'t [Token<'a>]) -> impl Iterator<Item = &'t Token<'a>> {
+    code.windows(2).filter(|pair| pair[1].text == "(").map(|pair| &pair[0])
 }
 
 /// What is inside the brackets that `tokens` begin with, and what follows them.

@@ -100,6 +100,10 @@ fn statement_length(tokens: &[Token], script: &str) -> usize {
 
 /// The one statement in `sql`, without the comments around it and its semicolon.
 pub fn single<'a>(platform: &str, sql: &'a str) -> Result<&'a str> {
+    // An engine written in C would stop reading there, and run what came before.
+    if sql.contains('\0') {
+        return Err(Error::Statement("the statement holds a NUL character. Remove it".into()));
+    }
     let mut statements = split(platform, sql)?.into_iter().map(|piece| piece.sql).filter(|sql| !sql.is_empty());
     match (statements.next(), statements.next()) {
         (Some(only), None) => Ok(only),

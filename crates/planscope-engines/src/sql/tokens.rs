@@ -52,20 +52,24 @@ impl Token<'_> {
 
     /// Whether this is one of the keywords in `words`, which spaces separate.
     pub fn is_any(&self, words: &str) -> bool {
-        self.kind == Kind::Word && words.split(' ').any(|word| word.eq_ignore_ascii_case(self.text))
+        self.kind == Kind::Word && is_among(words, self.text)
     }
+}
+
+/// Whether `word`, in any case, is one of `words`, which spaces separate.
+pub fn is_among(words: &str, word: &str) -> bool {
+    words.split(' ').any(|known| known.eq_ignore_ascii_case(word))
 }
 
 /// The tokens of `sql`, comments included and white space left out.
 pub fn tokens<'a>(platform: &str, sql: &'a str) -> Result<Vec<Token<'a>>, SyntaxError> {
     let dialect: Box<dyn Dialect> = match platform {
         // DuckDB's parser is PostgreSQL's, with its E'' strings and nested comments.
-        "duckdb" | "motherduck" => dialect_from_str("postgresql"),
+        "duckdb" | "motherduck" | "firebolt" => dialect_from_str("postgresql"),
         "mariadb" | "doris" | "singlestore" => dialect_from_str("mysql"),
         "synapse" | "fabric" => dialect_from_str("mssql"),
         "sail" | "spark" => dialect_from_str("databricks"),
         "databend" => dialect_from_str("clickhouse"),
-        "firebolt" => dialect_from_str("postgresql"),
         other => dialect_from_str(other),
     }
     .unwrap_or_else(|| Box::new(GenericDialect));

@@ -7,6 +7,7 @@ use rusqlite::Connection;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 
 use crate::Interrupt;
+use crate::sql::is_among;
 
 /// VM steps between looks at the clock: about a tenth of a millisecond, so that looking costs nothing.
 const STEPS_PER_TICK: u16 = 10_000;
@@ -102,18 +103,17 @@ impl State {
         let Some(scope) = self.scope else { return Authorization::Allow };
         let seen = &mut self.seen;
         let is_inside_statement = std::mem::replace(&mut seen.asked, true);
-        let is_among = |name: &str, names: &str| names.split(' ').any(|known| known.eq_ignore_ascii_case(name));
         let mut denied = None;
         match action {
             AuthAction::Read { .. } | AuthAction::Recursive => {}
             AuthAction::Select => seen.selects = true,
-            AuthAction::Function { function_name } => seen.is_random |= is_among(function_name, "random randomblob"),
+            AuthAction::Function { function_name } => seen.is_random |= is_among("random randomblob", function_name),
             AuthAction::Insert { .. } | AuthAction::Update { .. } | AuthAction::Delete { .. } => {
                 seen.changes_rows = true
             }
             AuthAction::Pragma { pragma_name, pragma_value } => {
-                let reports = is_among(pragma_name, REPORTING_PRAGMAS)
-                    || pragma_value.is_none() && is_among(pragma_name, VALUE_PRAGMAS);
+                let reports = is_among(REPORTING_PRAGMAS, pragma_name)
+                    || pragma_value.is_none() && is_among(VALUE_PRAGMAS, pragma_name);
                 denied =
                     (!reports || !is_inside_statement).then_some("it is a PRAGMA (--set gives a session settings)");
             }
@@ -125,7 +125,6 @@ impl State {
             }
             AuthAction::Transaction { .. } | AuthAction::Savepoint { .. } => denied = Some("it controls a transaction"),
             _ if scope == Scope::Rows => denied = Some("it changes the schema or its statistics"),
-
             _ => {}
         }
         seen.denied = seen.denied.or(denied);

@@ -24,7 +24,7 @@ use planscope_core::run::Relation;
 use planscope_core::{Plan, Statement};
 
 use crate::sandbox::{Needs, Sandbox};
-use crate::{Error, Fetched, Inspection, Options, Permission, Platform, Read, Readiness, Result, Session};
+use crate::{Fetched, Inspection, Options, Permission, Platform, Read, Readiness, Result, Session};
 use database::Database;
 use file::Unlocked;
 
@@ -33,7 +33,7 @@ pub const PLATFORM: Platform = Platform {
     schemes: &["sqlite", "sqlite3"],
     tested: crate::Tested::Live,
     billed: false,
-    description: Some(&borrowed::DESCRIPTION),
+    description: &borrowed::DESCRIPTION,
     open: |target, options| Ok(Box::new(Sqlite::open(target.path(), options)?)),
     readiness: |_, _| Readiness::Ready(format!("SQLite {}, built in", rusqlite::version())),
 };
@@ -72,10 +72,6 @@ impl Sqlite {
     fn is_stale(&self) -> bool {
         self.unlocked.as_ref().is_some_and(Unlocked::is_stale)
     }
-
-    fn require(&self, permission: Permission, refusal: &str) -> Result<()> {
-        if self.database.options.permission >= permission { Ok(()) } else { Err(Error::Refused(refusal.into())) }
-    }
 }
 
 impl Session for Sqlite {
@@ -104,12 +100,12 @@ impl Session for Sqlite {
     }
 
     fn write(&mut self, statement: &Statement) -> Result<Fetched> {
-        self.require(Permission::Write, "the database is open read-only. --allow-writes lets statements change it")?;
+        self.database.options.permission.require(Permission::Write)?;
         self.current(|database| database.write(statement))
     }
 
     fn script(&mut self, sql: &str) -> Result<()> {
-        self.require(Permission::Own, "planscope runs scripts only on a database that it made")?;
+        self.database.options.permission.require(Permission::Own)?;
         self.current(|database| database.checked(database.connection.execute_batch(sql)))
     }
 
@@ -118,7 +114,7 @@ impl Session for Sqlite {
     }
 
     fn load(&mut self, table: &str, rows: &crate::Rows) -> Result<()> {
-        self.require(Permission::Own, "planscope loads only a database that it made")?;
+        self.database.options.permission.require(Permission::Own)?;
         self.current(|database| database.load(table, rows))
     }
 

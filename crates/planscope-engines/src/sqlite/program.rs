@@ -5,6 +5,8 @@ use std::ptr;
 
 use rusqlite::{Connection, Statement, ffi};
 
+use crate::sql::is_among;
+
 struct Instruction {
     opcode: String,
     p1: i64,
@@ -18,7 +20,7 @@ pub struct Program(Vec<Instruction>);
 
 impl Instruction {
     fn is(&self, opcodes: &str) -> bool {
-        opcodes.split(' ').any(|opcode| opcode == self.opcode)
+        is_among(opcodes, &self.opcode)
     }
 
     fn seeks(&self) -> bool {

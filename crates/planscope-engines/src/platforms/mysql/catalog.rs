@@ -3,7 +3,8 @@
 use planscope_core::run::{Index, Relation};
 
 use crate::Result;
-use crate::generic::{self, Link};
+use crate::generic::Link;
+use crate::sql::{backticked, dotted};
 
 pub fn describe(link: &mut Link, schema: Option<&str>, name: &str) -> Result<Option<Relation>> {
     let in_schema = schema.map_or("DATABASE()".into(), |schema| link.literal(schema));
@@ -24,10 +25,8 @@ pub fn describe(link: &mut Link, schema: Option<&str>, name: &str) -> Result<Opt
     relation.rows = link.text(&format!("SELECT table_rows FROM information_schema.tables {of_table}"))?.parse().ok();
     // InnoDB's estimate lags behind a table that was just filled.
     if relation.rows == Some(0) {
-        let path: Vec<_> = schema.into_iter().chain([name]).map(generic::backticked).collect();
-        relation
-            .rows
-            .take_if(|_| link.text(&format!("SELECT 1 FROM {} LIMIT 1", path.join("."))).ok() != Some("".into()));
+        let table = dotted(schema.into_iter().chain([name]), backticked);
+        relation.rows.take_if(|_| link.text(&format!("SELECT 1 FROM {table} LIMIT 1")).ok() != Some("".into()));
     }
     Ok(Some(relation))
 }

@@ -1,16 +1,14 @@
 //! Keeps a query from writing. Even a plain EXPLAIN runs subqueries, and the stored functions in them.
 
-use super::names;
+use std::collections::BTreeSet;
+
 use crate::generic::{Link, Sql};
-use crate::{Error, Result, sql};
+use crate::sql::{self, Token};
+use crate::{Error, Result};
 
 /// An application's transaction cannot be made read-only, so there [`objection`] is stricter.
 pub fn enter(link: &mut Link) -> Result<()> {
-    if link.connection.is_borrowed() { Ok(()) } else { link.execute("START TRANSACTION READ ONLY") }
-}
-
-pub fn leave(link: &mut Link) -> Result<()> {
-    if link.connection.is_borrowed() { Ok(()) } else { link.control("ROLLBACK") }
+    link.begin("START TRANSACTION READ ONLY")
 }
 
 /// What a read-only transaction lets through.
@@ -42,7 +40,7 @@ pub fn objection(link: &mut Link, sql: &Sql) -> Result<Option<String>> {
         "SELECT routine_name FROM information_schema.routines WHERE routine_type = 'FUNCTION' AND \
          LOWER(routine_name) IN ({}) AND (sql_data_access = 'MODIFIES SQL DATA' OR \
          sql_data_access = 'CONTAINS SQL' AND is_deterministic = 'NO')",
-        calls(link, sql)
+        names(link, sql::called(&code))
     ))?;
     Ok((!function.is_empty()).then(|| format!("the function {function} may change something")))
 }
@@ -67,6 +65,7 @@ pub fn planning<T>(link: &mut Link, sql: &Sql, explain: impl Fn(&mut Link) -> Re
 /// How `sql` might reach a stored function or a sequence: by name, or through a view that calls or hides one.
 fn stored_code(link: &mut Link, sql: &Sql) -> Result<Option<String>> {
     const OURS: &str = "NOT IN ('sys', 'mysql', 'information_schema')";
+    let code = sql::code(link.platform, &sql.text);
     let reached = link.text(&format!(
         "SELECT routine_name FROM information_schema.routines \
          WHERE routine_type = 'FUNCTION' AND LOWER(routine_name) IN ({}) \
@@ -74,15 +73,15 @@ fn stored_code(link: &mut Link, sql: &Sql) -> Result<Option<String>> {
          WHERE table_schema {OURS} AND LOWER(table_name) IN ({}) AND (COALESCE(view_definition, '') = '' \
            OR EXISTS (SELECT 1 FROM information_schema.routines WHERE routine_type = 'FUNCTION' AND routine_schema {OURS}) \
            OR EXISTS (SELECT 1 FROM information_schema.tables WHERE table_type = 'SEQUENCE'))",
-        calls(link, sql),
-        names(link, &sql.text)
+        names(link, sql::called(&code)),
+        names(link, &code)
     ))?;
     Ok((!reached.is_empty()).then(|| format!("even planning it might run stored code, through {reached}")))
 }
 
-/// The names before a bracket, as a list for IN.
-fn calls(link: &Link, sql: &Sql) -> String {
-    let code = sql::code(link.platform, &sql.text);
-    let called: Vec<_> = code.windows(2).filter(|pair| pair[1].text == "(").map(|pair| pair[0].text).collect();
-    names(link, &called.join(" "))
+/// The names among `tokens`, in lower case, as a list for IN.
+fn names<'t>(link: &Link, tokens: impl IntoIterator<Item = &'t Token<'t>>) -> String {
+    let names = tokens.into_iter().filter(|token| token.is_name() && !token.text.starts_with('\''));
+    let names: BTreeSet<_> = names.map(|token| link.literal(&token.name().to_lowercase())).collect();
+    names.into_iter().fold("''".to_owned(), |list, name| list + ", " + &name)
 }

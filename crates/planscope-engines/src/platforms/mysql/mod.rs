@@ -8,7 +8,7 @@ use planscope_core::{Plan, ReadError};
 
 use crate::clients::mysql::connect;
 use crate::generic::{self, Description, Link, Literals, Plans, Reach, Sql};
-use crate::{Error, Platform, Result, Tested};
+use crate::{Error, Platform, Result, Tested, sql};
 
 pub const MYSQL: Platform = generic::platform("mysql", Tested::Live, &DESCRIPTION);
 pub const MARIADB: Platform = generic::platform("mariadb", Tested::Live, &DESCRIPTION);
@@ -18,7 +18,7 @@ pub const WIRE: Description = Description {
     reach: Reach::BuiltIn { through: "the MySQL wire", connect },
     literals: Literals::DOUBLED,
     set: |link, key, value| match key {
-        "schema" => link.execute(&format!("USE {}", generic::backticked(value))),
+        "schema" => link.execute(&format!("USE {}", sql::backticked(value))),
         _ => link.execute(&format!("SET SESSION {key} = {}", link.setting(value))),
     },
     schema: "SELECT DATABASE()",
@@ -29,7 +29,7 @@ const DESCRIPTION: Description = Description {
     literals: Literals { text, ..Literals::STANDARD },
     start,
     enter: guard::enter,
-    leave: guard::leave,
+    leave: Link::roll_back,
     objection: guard::objection,
     plans: Plans::Measured { explain, analyze },
     settings: "SHOW SESSION VARIABLES WHERE Variable_name IN ('optimizer_switch', 'optimizer_search_depth', \
@@ -44,11 +44,7 @@ const JSON_2_SINCE: [u32; 3] = [8, 3, 0];
 
 /// What a backslash means depends on `sql_mode`, and hex does not.
 fn text(text: &str) -> String {
-    if text.contains(['\\', '\0']) {
-        format!("_utf8mb4 X'{}'", generic::hex(text.as_bytes()))
-    } else {
-        (Literals::STANDARD.text)(text)
-    }
+    if text.contains(['\\', '\0']) { format!("_utf8mb4 X'{}'", sql::hex(text.as_bytes())) } else { sql::string(text) }
 }
 
 fn is_mariadb(link: &Link) -> bool {
@@ -78,12 +74,10 @@ fn start(link: &mut Link) -> Result<()> {
     } else {
         link.attempt("SET SESSION query_cache_type = OFF")?;
     }
-    match link.backstop() {
-        Some(limit) if is_mariadb(link) => {
-            link.attempt(&format!("SET SESSION max_statement_time = {}", limit.as_secs()))
-        }
-        Some(limit) => link.attempt(&format!("SET SESSION max_execution_time = {}", limit.as_millis())),
-        None => Ok(()),
+    if is_mariadb(link) {
+        link.set_backstop(|limit| format!("SET SESSION max_statement_time = {}", limit.as_secs()))
+    } else {
+        link.set_backstop(|limit| format!("SET SESSION max_execution_time = {}", limit.as_millis()))
     }
 }
 
@@ -139,13 +133,4 @@ fn handler_calls(link: &mut Link) -> Result<u64> {
          'Handler_update', 'Handler_tmp_write', 'Handler_tmp_update', 'Handler_icp_attempts')",
     )?;
     Ok(counters.iter().filter_map(|[_, count]| count.parse::<u64>().ok()).sum())
-}
-
-/// The names in `sql`, in lower case, as a list for IN.
-fn names(link: &Link, sql: &str) -> String {
-    let code = crate::sql::code(link.platform, sql);
-    let is_name = |token: &&crate::sql::Token| token.is_name() && !token.text.starts_with('\'');
-    let names: std::collections::BTreeSet<_> =
-        code.iter().filter(is_name).map(|token| link.literal(&token.name().to_lowercase())).collect();
-    names.into_iter().fold("''".to_owned(), |list, name| list + ", " + &name)
 }

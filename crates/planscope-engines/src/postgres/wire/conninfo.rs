@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use percent_encoding::percent_decode_str;
-
+use super::location::{keyword_pairs, url_pairs};
+use crate::location::split_scheme;
 use crate::secrets;
 
 /// libpq's keywords, each with its environment variable.
@@ -51,7 +51,7 @@ const IGNORED: &[&str] =
 const UNSUPPORTED: &[&str] = &["require_auth", "requirepeer", "sslcrldir"];
 
 /// Looks up an environment variable.
-pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
+type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 /// A failure's message, which holds no password.
 pub type Outcome<T> = Result<T, String>;
@@ -68,8 +68,8 @@ impl ConnInfo {
         let home = if cfg!(windows) { environment("APPDATA") } else { environment("HOME") };
         let mut info =
             Self { values: BTreeMap::new(), home: home.unwrap_or_default().into(), shown: secrets::hide(location) };
-        let given = match location.split_once("://") {
-            Some((scheme, rest)) if scheme.chars().all(|c| c.is_ascii_alphabetic()) => url_pairs(rest)?,
+        let given = match split_scheme(location) {
+            Some((_, rest)) => url_pairs(rest)?,
             _ if location.contains('=') => keyword_pairs(location)?,
             _ if info.shown != location => return Err("a URL must begin with postgresql://".into()),
             _ => vec![("dbname".into(), location.into())],
@@ -154,64 +154,6 @@ fn is_keyword(word: &str) -> bool {
 /// Whether `text` begins as `host=… dbname=…` does.
 pub fn is_keyword_string(text: &str) -> bool {
     text.split_once('=').is_some_and(|(key, _)| is_keyword(key.trim()))
-}
-
-/// Reads `user:password@host:port,host:port/dbname?key=value`, every part of which is optional.
-fn url_pairs(url: &str) -> Outcome<Vec<(String, String)>> {
-    // A password may hold `?` and `@`, so the query is the first `?` before a keyword.
-    let query = url.match_indices('?').map(|(at, _)| at).find(|at| is_keyword_string(&url[at + 1..]));
-    let (login, rest) = match url[..query.unwrap_or(url.len())].rfind('@').map(|at| (&url[..at], &url[at + 1..])) {
-        Some((login, rest)) if !login.contains('/') => (login, rest),
-        Some((login, _)) if login.contains(':') => {
-            return Err("it is unclear where the password ends. Write `/` in it as %2F, and any `@` as %40".into());
-        }
-        _ => ("", url),
-    };
-    let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));
-    let (servers, dbname) = rest.split_once('/').unwrap_or((rest, ""));
-    let (user, password) = login.split_once(':').unwrap_or((login, ""));
-    let (hosts, ports): (Vec<_>, Vec<_>) = servers.split(',').map(host_and_port).unzip();
-    let (hosts, ports) = (hosts.join(","), ports.join(","));
-    let parts = [("user", user), ("password", password), ("host", &hosts), ("port", &ports), ("dbname", dbname)];
-    let mut pairs: Vec<_> = parts.into_iter().filter(|(_, value)| !value.is_empty()).collect();
-    for parameter in query.split('&').filter(|parameter| !parameter.is_empty()) {
-        pairs.push(match parameter.split_once('=') {
-            Some(("ssl", "true")) => ("sslmode", "require"),
-            Some(pair) => pair,
-            None => return Err("a parameter after `?` has no value. Write KEY=VALUE, and `&` in a value as %26".into()),
-        });
-    }
-    let decode = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
-    Ok(pairs.into_iter().map(|(key, value)| (decode(key), decode(value))).collect())
-}
-
-fn host_and_port(server: &str) -> (&str, &str) {
-    match server.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
-        Some((address, port)) => (address, port.trim_start_matches(':')),
-        None => server.split_once(':').unwrap_or((server, "")),
-    }
-}
-
-/// Reads `key=value key = 'a value'`, where a backslash escapes the next character.
-fn keyword_pairs(text: &str) -> Outcome<Vec<(String, String)>> {
-    let (mut pairs, mut rest) = (Vec::new(), text.trim_start());
-    while !rest.is_empty() {
-        let (key, after) = rest.split_once('=').ok_or("a parameter has no value. Write KEY=VALUE, or KEY='A VALUE'")?;
-        let quoted = after.trim_start().strip_prefix('\'');
-        let (mut characters, mut value) = (quoted.unwrap_or(after.trim_start()).chars(), String::new());
-        loop {
-            match characters.next() {
-                None if quoted.is_some() => return Err("a quote is not closed. Write `'` in a value as \\'".into()),
-                Some('\\') => value.extend(characters.next()),
-                Some('\'') if quoted.is_some() => break,
-                Some(character) if quoted.is_some() || !character.is_whitespace() => value.push(character),
-                _ => break,
-            }
-        }
-        pairs.push((key.trim().to_owned(), value));
-        rest = characters.as_str().trim_start();
-    }
-    Ok(pairs)
 }
 
 #[cfg(test)]

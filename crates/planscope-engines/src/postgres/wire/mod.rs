@@ -2,6 +2,7 @@
 
 mod conninfo;
 mod dial;
+mod location;
 mod passfile;
 mod tls;
 mod values;
@@ -42,6 +43,7 @@ pub struct Connection {
 }
 
 /// One statement that the server has parsed, with the type and value of each placeholder.
+#[derive(Clone, Copy)]
 pub struct Parsed<'a> {
     pub sql: &'a str,
     pub types: &'a [Type],
@@ -128,16 +130,15 @@ impl Connection {
         types != before
     }
 
-    /// Runs `sql`, which takes the placeholders of `parsed`, and hands over each row. Gives the server's row count.
+    /// Runs a statement and hands over each row. Gives the server's row count.
     pub fn stream(
         &mut self,
-        sql: &str,
         parsed: &Parsed,
         mut each: impl FnMut(&Row) -> Result<(), postgres::Error>,
     ) -> Result<u64> {
         let params = parsed.values.iter().map(AsText).zip(parsed.types.iter().cloned());
         self.call(|client| {
-            let mut rows = client.query_typed_raw(sql, params)?;
+            let mut rows = client.query_typed_raw(parsed.sql, params)?;
             while let Some(row) = rows.next()? {
                 each(&row)?;
             }
@@ -148,7 +149,7 @@ impl Connection {
     /// Runs a statement and fetches every row, keeping none.
     pub fn fetch(&mut self, parsed: &Parsed) -> Result<Fetched> {
         let mut digest = Digest::default();
-        let count = self.stream(parsed.sql, parsed, |row| values::add_row(&mut digest, row))?;
+        let count = self.stream(parsed, |row| values::add_row(&mut digest, row))?;
         let elapsed = self.sent.elapsed();
         let mut result = digest.finish();
         result.rows = result.rows.max(count);
@@ -189,9 +190,4 @@ impl Connection {
             _ => Error::Statement(message.into()),
         }
     }
-}
-
-/// `text` as a string literal, whatever `standard_conforming_strings` is.
-pub fn literal(text: &str) -> String {
-    format!("E'{}'", text.replace('\\', "\\\\").replace('\'', "''"))
 }

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::sign::{CertifiedKey, SingleCertAndKey};
-use rustls::{ClientConfig, crypto, version};
+use rustls::{ClientConfig, version};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::conninfo::{ConnInfo, Outcome};
 use super::verifier::Verifier;
+use crate::tls::{provider, read_pem};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mode {
@@ -41,8 +42,7 @@ impl Mode {
 }
 
 pub fn connector(info: &ConnInfo, mode: Mode) -> Outcome<MakeRustlsConnect> {
-    #[allow(deprecated, reason = "it lacks only post-quantum key exchange, and is far quicker to build")]
-    let provider = Arc::new(crypto::ring::default_provider());
+    let provider = provider();
     let file = |key, name| info.file(key, &format!(".postgresql/{name}"), &format!("postgresql/{name}"));
     let usable = |path: &Path| mode != Mode::Disable && path.exists();
 
@@ -82,9 +82,4 @@ pub fn connector(info: &ConnInfo, mode: Mode) -> Outcome<MakeRustlsConnect> {
     config.alpn_protocols = vec![b"postgresql".to_vec()];
     config.enable_sni = info.get("sslsni") != Some("0");
     Ok(MakeRustlsConnect::new(config))
-}
-
-fn read_pem<T: PemObject>(path: &Path) -> Outcome<Vec<T>> {
-    let items = T::pem_file_iter(path).and_then(Iterator::collect::<Result<Vec<_>, _>>).ok();
-    items.filter(|items| !items.is_empty()).ok_or_else(|| format!("cannot read {}. Name a file in PEM", path.display()))
 }

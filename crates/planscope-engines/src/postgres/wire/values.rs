@@ -9,6 +9,7 @@ use postgres::Row;
 use postgres::types::{Format, FromSql, IsNull, Kind, ToSql, Type, to_sql_checked};
 
 use crate::digest::Digest;
+use crate::sql::hex;
 
 type Converted<T> = Result<T, Box<dyn Error + Sync + Send>>;
 
@@ -21,10 +22,7 @@ impl ToSql for AsText<'_> {
         match self.0 {
             Value::Null => return Ok(IsNull::Yes),
             Value::Text(text) => out.write_str(text)?,
-            Value::Blob(bytes) => {
-                out.write_str("\\x")?;
-                bytes.iter().try_for_each(|byte| write!(out, "{byte:02x}"))?;
-            }
+            Value::Blob(bytes) => write!(out, "\\x{}", hex(bytes))?,
             other => write!(out, "{other}")?,
         }
         Ok(IsNull::No)

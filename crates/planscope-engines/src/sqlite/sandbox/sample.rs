@@ -54,7 +54,7 @@ pub fn columns(copy: &Connection, index: &CreateIndex) -> rusqlite::Result<Vec<C
 
 impl Column {
     fn has_builtin_collation(&self) -> bool {
-        ["BINARY", "NOCASE", "RTRIM"].iter().any(|builtin| builtin.eq_ignore_ascii_case(&self.collation))
+        sql::is_among("BINARY NOCASE RTRIM", &self.collation)
     }
 }
 
