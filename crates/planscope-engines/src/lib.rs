@@ -8,6 +8,9 @@ mod bulk;
 mod clients;
 mod connection;
 mod connector;
+#[cfg_attr(unix, path = "descriptors/unix.rs")]
+#[cfg_attr(windows, path = "descriptors/windows.rs")]
+mod descriptors;
 mod digest;
 mod duckdb;
 mod error;
@@ -31,6 +34,7 @@ pub use adbc::offer_driver;
 pub use bulk::Rows;
 pub use connection::{Cancel, Connection};
 pub use connector::{Connector, offer_connector};
+pub use descriptors::share_process;
 pub use duckdb::tpcds_queries;
 pub use error::{Error, Result};
 pub use generic::FILES;

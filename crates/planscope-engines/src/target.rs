@@ -1,14 +1,13 @@
 //! Which database to open.
 
 use std::fmt;
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 use crate::generic::Format;
 use crate::location::split_scheme;
 use crate::postgres::wire::is_keyword_string;
-use crate::{Error, Options, Platform, Result, Session, postgres, secrets};
+use crate::{Error, Options, Platform, Result, Session, descriptors, postgres, secrets};
 
 /// A database file or URL. It prints without its password.
 #[derive(Clone)]
@@ -70,8 +69,7 @@ fn platform_of_file(location: &str) -> Result<&'static str> {
         return Ok("datafusion");
     }
     let (path, mut header) = (shown(location), Vec::new());
-    File::open(location)
-        .and_then(|file| file.take(16).read_to_end(&mut header))
+    descriptors::reading(place, |file| file.take(16).read_to_end(&mut header))
         .map_err(|error| Error::Open(format!("cannot open {path}: {error}. Name a database file or a URL")))?;
     match header.as_slice() {
         b"SQLite format 3\0" | b"" => Ok("sqlite"),

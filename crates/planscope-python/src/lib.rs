@@ -66,6 +66,7 @@ mod _native {
 
     #[pymodule_init]
     fn init(module: &Bound<PyModule>) -> PyResult<()> {
+        planscope::engines::share_process();
         module.add("__version__", env!("CARGO_PKG_VERSION"))?;
         module.add("LogicalOperatorType", super::plan::operator_enum(module.py())?)
     }

@@ -2,6 +2,7 @@
 //!
 //! A reader of a WAL database creates the `-wal` and `-shm` files if they are missing, and a read-only one cannot remove
 //! them. A missing `-shm` means that no process shares the database, so it is then read without locks, and watched.
+//! So is a database that another SQLite in this process has open.
 
 use std::fs;
 use std::path::Path;
@@ -13,6 +14,7 @@ use rusqlite::{Connection, OpenFlags};
 
 use super::vfs;
 use crate::Permission;
+use crate::descriptors::is_open_elsewhere;
 
 /// How a database that is read without locks looked when it was opened.
 #[derive(PartialEq)]
@@ -32,6 +34,16 @@ impl Unlocked {
     pub fn is_stale(&self) -> bool {
         *self != Self::of(&self.path)
     }
+}
+
+/// Whether another SQLite in this process has the database's log open, or is writing to it. A writer would break its locks.
+pub fn is_locked_elsewhere(path: &Path) -> bool {
+    let beside = |suffix| {
+        let mut name = path.canonicalize().ok()?.into_os_string();
+        name.push(suffix);
+        fs::metadata(name).ok()
+    };
+    is_open_elsewhere(path) && ["-shm", "-journal"].into_iter().filter_map(beside).any(|file| file.len() > 0)
 }
 
 /// Opens the file with SQLite's locks, even if that leaves files beside it.
@@ -57,16 +69,17 @@ pub fn open_temporary() -> rusqlite::Result<Connection> {
 
 pub fn open(path: &Path, permission: Permission) -> rusqlite::Result<(Connection, Option<Unlocked>)> {
     let connection = open_locked(path, permission)?;
-    let is_wal_reader = permission == Permission::ReadOnly && vfs::header_says_wal(&connection);
-    let Some(seen) = connection.path().filter(|_| is_wal_reader).map(Unlocked::of) else {
+    let (is_wal, is_shared) = (vfs::header_says_wal(&connection), is_open_elsewhere(path));
+    let may_not_lock = permission == Permission::ReadOnly && (is_wal || is_shared);
+    let Some(seen) = connection.path().filter(|_| may_not_lock).map(Unlocked::of) else {
         return Ok((connection, None));
     };
     let uri = format!("file:{}", utf8_percent_encode(&seen.path, NON_ALPHANUMERIC));
     let access = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
     let unlocked = match seen.files {
-        [_, Some(_), Some(_)] => return Ok((connection, None)),
-        [_, None, _] => connect(Path::new(&format!("{uri}?immutable=1")), access, true)?,
-        [_, Some(_), None] => {
+        [_, Some(_), Some(_)] if !is_shared => return Ok((connection, None)),
+        [_, None, _] if is_wal => connect(Path::new(&format!("{uri}?immutable=1")), access, true)?,
+        _ => {
             // In exclusive mode the log's index is kept in memory.
             let unlocked = connect(Path::new(&uri), access, false)?;
             unlocked.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;

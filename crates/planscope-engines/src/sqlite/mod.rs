@@ -23,8 +23,9 @@ use std::path::{Path, PathBuf};
 use planscope_core::run::Relation;
 use planscope_core::{Plan, Statement};
 
+use crate::descriptors::is_open_elsewhere;
 use crate::sandbox::{Needs, Sandbox};
-use crate::{Fetched, Inspection, Options, Permission, Platform, Read, Readiness, Result, Session};
+use crate::{Error, Fetched, Inspection, Options, Permission, Platform, Read, Readiness, Result, Session};
 use database::Database;
 use file::Unlocked;
 
@@ -38,6 +39,9 @@ pub const PLATFORM: Platform = Platform {
     readiness: |_, _| Readiness::Ready(format!("SQLite {}, built in", rusqlite::version())),
 };
 
+/// How often a read that can take no locks is tried, if the database changes under it.
+const UNLOCKED_TRIES: usize = 3;
+
 struct Sqlite {
     database: Database,
     path: PathBuf,
@@ -47,6 +51,13 @@ struct Sqlite {
 impl Sqlite {
     fn open(path: &Path, options: &Options) -> Result<Self> {
         settings::pragmas(&options.settings)?;
+        if options.permission > Permission::ReadOnly && file::is_locked_elsewhere(path) {
+            return Err(Error::Open(format!(
+                "cannot write to {}: this process has another connection to it, whose commits could be lost. Close \
+                 that first, or use the planscope command",
+                path.display()
+            )));
+        }
         let opened = file::open(path, options.permission).and_then(|(connection, unlocked)| {
             Ok(Self { database: Database::over(connection, options)?, path: path.to_owned(), unlocked })
         });
@@ -55,12 +66,22 @@ impl Sqlite {
 
     /// Runs `job` on the database as it is now.
     fn current<T>(&mut self, mut job: impl FnMut(&Database) -> Result<T>) -> Result<T> {
-        if self.is_stale() {
-            *self = Self::open(&self.path, &self.database.options)?;
-        }
-        let outcome = self.database.refresh().and_then(|()| job(&self.database));
-        if !self.is_stale() {
-            return outcome;
+        for tries in 1.. {
+            if self.is_stale() {
+                *self = Self::open(&self.path, &self.database.options)?;
+            }
+            let outcome = self.database.refresh().and_then(|()| job(&self.database));
+            if !self.is_stale() {
+                return outcome;
+            } else if !is_open_elsewhere(&self.path) {
+                break;
+            } else if tries == UNLOCKED_TRIES {
+                return Err(Error::Statement(
+                    "the database keeps changing, and cannot be locked while this process has another connection to \
+                     it. Close that first, or use the planscope command"
+                        .into(),
+                ));
+            }
         }
         // An application woke up meanwhile, so only locks make a read safe.
         let options = &self.database.options;
