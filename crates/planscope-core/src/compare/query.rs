@@ -27,6 +27,7 @@ pub(super) fn in_runs(facts: Pair<Option<Facts>>, options: &Options) -> Result<Q
             compared.time_change = TimeChange::between(times.as_ref().map(Vec::as_slice));
             warnings::of_result(facts, &mut compared);
             warnings::of_time(&mut compared, options);
+            plans.before.iter().for_each(|earlier| warnings::of_execution(facts, earlier, &mut compared));
         } else if compared.fails_gate {
             compared.causes = causes::of(facts, None, &compared);
         }

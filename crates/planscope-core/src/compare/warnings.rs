@@ -79,6 +79,25 @@ pub(super) fn of_result(facts: Pair<Facts>, compared: &mut QueryComparison) {
     }
 }
 
+/// Fails a query that can no longer run. A misspelt function, a lost parameter or a new write would pass on its plan alone.
+pub(super) fn of_execution(facts: Pair<Facts>, earlier: &Plan, compared: &mut QueryComparison) {
+    let Pair { before, after } = facts.map(|facts| facts.query);
+    let is_one_platform = !facts.map(|facts| &facts.catalog.run.platform).differs();
+    let Some(reason) = after.not_executed.as_ref().filter(|_| is_one_platform) else { return };
+    let is_edited = statement(facts).is_some();
+    let is_plan_file = before.statement.sql.is_empty() || earlier.sql.is_some() && before.relations.is_empty();
+    // An allowed write is executed, and never measured.
+    let was_allowed = !is_edited && !before.executions.is_empty() && earlier.work().is_none();
+    let how = match &before.not_executed {
+        None if !is_plan_file && !was_allowed => "is no longer executed",
+        Some(old) if old != reason && is_edited => "is not executed, for a new reason",
+        _ => return,
+    };
+    let message = format!("it {how}: {reason}. If that is meant, accept it as the baseline");
+    compared.violations.push(Violation { rule: "baseline", message });
+    compared.fails_gate = true;
+}
+
 /// Points out where the clock disagrees with the counters, and applies the limit on time if there is one.
 pub(super) fn of_time(compared: &mut QueryComparison, options: &Options) {
     let (Some(TimeChange { ratio, low, high }), Some(time)) = (compared.time_change, compared.time) else {

@@ -91,8 +91,8 @@ impl Database {
         };
         let stub = if self.stubs.are_in_use() { self.stub_in(Scope::Rows, &bound)? } else { None };
         let effect = match stub {
-            _ if bound.values.is_none() => Effect::Unbound,
             Some(reason) => Effect::PlanOnly { reason },
+            None if bound.values.is_none() => Effect::Unbound,
             None if is_read_only => Effect::Read(Read(statement.clone())),
             None => Effect::Write { reason: "it changes rows".into() },
         };

@@ -1,5 +1,6 @@
 //! Stand-ins for the functions and collations that an application registers, so that its queries can be planned.
 
+use std::collections::BTreeSet;
 use std::ffi::CStr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -50,7 +51,7 @@ impl Stubs {
             // Only a deterministic function can match an index on an expression.
             let flags =
                 FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC | FunctionFlags::SQLITE_INNOCUOUS;
-            let reason = lacks_function(name);
+            let reason = lacks(&function(name));
             let fail = move |_: &mut rusqlite::functions::Context| {
                 Err::<i64, _>(rusqlite::Error::UserFunctionError(reason.clone().into()))
             };
@@ -67,15 +68,16 @@ impl Stubs {
     /// Why `program` cannot run for real, if a stand-in is part of it.
     pub fn needed_by(&self, program: &Program) -> Option<String> {
         let registered = self.registered();
-        let function = registered.functions.iter().find(|name| program.calls(name)).map(|name| lacks_function(name));
-        function.or_else(|| {
-            registered.collations.iter().find(|name| program.compares_by(name)).map(|name| lacks_collation(name))
-        })
+        let functions = registered.functions.iter().filter(|name| program.calls(name)).map(|name| function(name));
+        let collations = registered.collations.iter().filter(|name| program.compares_by(name));
+        // All of them, or the application's own would hide a misspelt one.
+        let needed: BTreeSet<_> = functions.chain(collations.map(|name| collation(name))).collect();
+        (!needed.is_empty()).then(|| lacks(&Vec::from_iter(needed).join(" and ")))
     }
 
     /// Why what has run since the last call was not real, if a stand-in compared values.
     pub fn take_use(&self) -> Option<String> {
-        self.registered().compared.take().map(|name| lacks_collation(&name))
+        self.registered().compared.take().map(|name| lacks(&collation(&name)))
     }
 
     fn registered(&self) -> MutexGuard<'_, Registered> {
@@ -87,17 +89,21 @@ fn add_collation(connection: &Connection, name: &str) -> rusqlite::Result<()> {
     // SAFETY: only `Stubs::install` sets this key, as the same type.
     let Some(stubs) = unsafe { connection.get_clientdata::<Stubs, _>(CLIENT_DATA) }?.cloned() else { return Ok(()) };
     stubs.registered().collations.push(name.to_owned());
-    let collation = name.to_owned();
+    let owned = name.to_owned();
     connection.create_collation(name, move |left, right| {
-        stubs.registered().compared.get_or_insert_with(|| collation.clone());
+        stubs.registered().compared.get_or_insert_with(|| owned.clone());
         left.cmp(right)
     })
 }
 
-fn lacks_function(name: &str) -> String {
-    format!("it needs the function {name}(), which SQLite does not have: it is the application's own, or misspelt")
+fn function(name: &str) -> String {
+    format!("the function {}()", name.to_ascii_lowercase())
 }
 
-fn lacks_collation(name: &str) -> String {
-    format!("it needs the collation {name}, which SQLite does not have: it is the application's own, or misspelt")
+fn collation(name: &str) -> String {
+    format!("the collation {name}")
+}
+
+fn lacks(needed: &str) -> String {
+    format!("it needs {needed}, which SQLite does not have: it is the application's own, or misspelt")
 }

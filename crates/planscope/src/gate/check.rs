@@ -82,12 +82,6 @@ impl Judge<'_> {
                 judged.violations.push(Violation { rule: "baseline", message });
             }
         }
-        // A misspelt function, a lost parameter or a new write would otherwise pass on its plan alone.
-        let was_executed = baseline.is_some_and(|baseline| baseline.queries[0].not_executed.is_none());
-        if let Some(reason) = query.not_executed.as_ref().filter(|_| was_executed) {
-            let message = format!("it is no longer executed: {reason}. If that is meant, accept it");
-            judged.violations.push(Violation { rule: "baseline", message });
-        }
         judged.fails_gate |= !judged.violations.is_empty() || query.failure().is_some();
         Ok(Some(judged))
     }

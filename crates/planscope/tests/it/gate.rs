@@ -134,6 +134,34 @@ fn the_environment_outranks_the_file_but_no_option() {
 }
 
 #[test]
+fn a_misspelt_function_passes_no_gate() {
+    let project = Project::new();
+    project.write("app.db", "");
+    project.write("setup.sql", "CREATE TABLE t (a); INSERT INTO t VALUES ('x')");
+    project.run(0, "run --db app.db --workload setup.sql --allow-writes");
+    let source = "--db app.db --workload w.sql";
+    // The last two are not executed even when they are spelt rightly.
+    for sql in ["SELECT lower(a) FROM t", "SELECT lower(a) FROM t WHERE a = ?", "UPDATE t SET a = lower(a)"] {
+        let misspelt = sql.replace("lower", "lowr");
+        project.write("w.sql", sql);
+        project.run(0, &format!("run {source} -o before.json"));
+        project.run(0, &format!("accept {source}"));
+        project.write("w.sql", &misspelt);
+        project.run(0, &format!("run {source} -o after.json")).says("lowr()");
+        project.run(1, &format!("check {source}")).says("lowr()");
+        project.run(1, "compare before.json after.json").says("lowr()");
+        project
+            .run(1, &format!("diff app.db --before '{sql}' --after '{misspelt}' --fail-on-regression"))
+            .says("lowr()");
+        project.run(0, "compare after.json after.json");
+    }
+    project.write("w.sql", "UPDATE t SET a = a");
+    project.run(0, &format!("run {source} --allow-writes -o before.json"));
+    project.run(0, &format!("run {source} -o after.json"));
+    project.run(0, "compare before.json after.json");
+}
+
+#[test]
 fn each_rule_can_fail_a_query_and_be_overridden_for_one() {
     let project = library();
     project.write("queries/newest.sql", "SELECT * FROM loans ORDER BY due_day DESC LIMIT 5");

@@ -197,6 +197,8 @@ fn what_needs_the_application_s_code_is_planned_and_never_run() {
         assert!(plan(session, sql).raw.contains(planned), "{sql}");
         assert!(matches!(session.write(&Statement::new(sql)), Err(Error::Refused(_))), "{sql}");
     }
+    let unbound = effect(session, "SELECT lowr(email) FROM customers WHERE slug(email) = slug(?)");
+    assert!(matches!(&unbound, Effect::PlanOnly { reason } if reason.contains("lowr() and the function slug()")));
     assert!(session.write(&Statement::new("REINDEX tags_name")).is_err());
     assert_eq!(rows(session, "SELECT name FROM tags ORDER BY name"), 5000);
     // The application computed these keys, so they are real.
