@@ -1,9 +1,9 @@
 //! DuckDB, loaded at run time through ADBC.
 
 mod borrowed;
-mod catalog;
+pub mod catalog;
 mod describe;
-mod functions;
+pub mod functions;
 mod inspect;
 mod instance;
 mod sandbox;

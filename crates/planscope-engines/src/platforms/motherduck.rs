@@ -1,8 +1,11 @@
 //! MotherDuck, through DuckDB's library and the `motherduck` extension, which the user installs.
 
 use crate::clients::adbc;
-use crate::duckdb::DRIVER;
+use crate::duckdb::catalog::{Catalog, ENTRIES};
+use crate::duckdb::functions::{calls, is_doubtful};
+use crate::duckdb::{DRIVER, VERSION};
 use crate::generic::{self, Description, Link, Literals, Plans, Reach, Sql};
+use crate::location::split_scheme;
 use crate::{Connection, Options, Platform, Result, Target, Tested};
 
 pub const PLATFORM: Platform =
@@ -11,7 +14,7 @@ pub const PLATFORM: Platform =
 const DESCRIPTION: Description = Description {
     reach: Reach::Adbc { driver: &DRIVER, connect, package: "duckdb" },
     literals: Literals { blob: ("unhex('", "')"), ..Literals::STANDARD },
-    version: "SELECT ltrim(version(), 'v')",
+    version: VERSION,
     enter: |link| link.execute("BEGIN TRANSACTION READ ONLY"),
     leave: |link| link.control("ROLLBACK"),
     objection,
@@ -24,23 +27,20 @@ const DESCRIPTION: Description = Description {
 
 fn connect(target: &Target, options: &Options) -> Result<Box<dyn Connection>> {
     let location = target.location();
-    let path = location.split_once("://").map_or(location.to_owned(), |(_, database)| format!("md:{database}"));
+    let path = split_scheme(location).map_or(location.to_owned(), |(_, database)| format!("md:{database}"));
     let driver = DRIVER.load(options.driver.as_deref())?;
     adbc::connect(driver, &[("path", &path), ("autoinstall_known_extensions", "false")])
 }
 
 /// MotherDuck's own functions manage the account, and DuckDB's that act do so in a read-only transaction too.
 fn objection(link: &mut Link, sql: &Sql) -> Result<Option<String>> {
-    let acting = link.text(
-        "SELECT string_agg(DISTINCT function_name, ' ') FROM duckdb_functions() \
-         WHERE starts_with(lower(function_name), 'md_') OR function_type = 'table' \
-           AND regexp_matches(function_name, 'checkpoint|^(enable|disable|truncate)_|^query$|_execute|dbgen|dsdgen')",
-    )?;
-    Ok(link.calls(sql, &format!("nextval {acting}")))
+    let catalog = Catalog::of(link.texts(ENTRIES)?);
+    let acts = |name: &&String| name.starts_with("md_") || is_doubtful(&catalog, name);
+    Ok(catalog.reach(&sql.text).calls.iter().find(acts).map(|name| calls(name)))
 }
 
 /// The plan is in the second column.
 fn plan(link: &mut Link, prefix: &str, sql: &Sql) -> Result<planscope_core::Plan> {
-    let rows = link.rows(&sql.after(prefix))?;
-    link.read(rows.last().and_then(|row| row.last()).map_or("", String::as_str))
+    let text = link.last_cell(&sql.after(prefix))?;
+    link.read(&text)
 }

@@ -9,12 +9,6 @@ pub const PLATFORM: Platform = Platform {
     ..generic::platform(
         "singlestore",
         Tested::ConnectionOnly,
-        &Description {
-            version: "SELECT @@memsql_version",
-            objection: |_, sql| {
-                Ok(sql.text.contains("/*!").then(|| "the server runs what its /*! … */ comment holds".into()))
-            },
-            ..WIRE
-        },
+        &Description { version: "SELECT @@memsql_version", ..WIRE },
     )
 };

@@ -11,8 +11,8 @@ pub fn enter(link: &mut Link) -> Result<()> {
     link.begin("START TRANSACTION READ ONLY")
 }
 
-/// What a read-only transaction lets through.
-pub fn objection(link: &mut Link, sql: &Sql) -> Result<Option<String>> {
+/// What the server would run and planscope would take for a comment or a string. The protocol allows a second statement.
+pub fn hidden_code(link: &mut Link, sql: &Sql) -> Result<Option<String>> {
     if sql.text.contains("/*!") || sql.text.contains("/*M!") {
         return Ok(Some("the server runs what its /*! … */ comment holds".into()));
     }
@@ -21,6 +21,14 @@ pub fn objection(link: &mut Link, sql: &Sql) -> Result<Option<String>> {
         if mode.contains("NO_BACKSLASH_ESCAPES") || mode.contains("ANSI_QUOTES") && sql.text.contains(r#"\""#) {
             return Ok(Some("under this sql_mode, a backslash before a quote hides where the quote ends".into()));
         }
+    }
+    Ok(None)
+}
+
+/// What a read-only transaction lets through.
+pub fn objection(link: &mut Link, sql: &Sql) -> Result<Option<String>> {
+    if let Some(reason) = hidden_code(link, sql)? {
+        return Ok(Some(reason));
     }
     let code = sql::code(link.platform, &sql.text);
     let has = |first, second| code.windows(2).any(|pair| pair[0].is_any(first) && pair[1].is_any(second));

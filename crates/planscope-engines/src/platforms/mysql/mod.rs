@@ -22,6 +22,7 @@ pub const WIRE: Description = Description {
         _ => link.execute(&format!("SET SESSION {key} = {}", link.setting(value))),
     },
     schema: "SELECT DATABASE()",
+    objection: guard::hidden_code,
     ..Description::STANDARD
 };
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use planscope::engines::{Error, Options, Permission};
+use planscope::engines::{Effect, Error, Options, Permission};
 use planscope::{Statement, Target};
 use planscope_testkit::Postgres;
 
@@ -37,7 +37,10 @@ fn motherduck_reaches_a_local_duckdb() {
     let options = Options { driver: Some(library), permission: Permission::Own, ..Options::default() };
     let mut session = Target::parse(":memory:", Some("motherduck")).unwrap().open(&options).unwrap();
     session.script("CREATE TABLE t AS FROM range(10) r(n); CREATE SEQUENCE s").unwrap();
-    for write in ["DELETE FROM t", "SELECT nextval('s')", "FROM checkpoint()"] {
+    session
+        .script("CREATE MACRO seeded() AS setseed(0.5); CREATE MACRO logged() AS TABLE FROM enable_logging()")
+        .unwrap();
+    for write in ["DELETE FROM t", "SELECT nextval('s')", "FROM checkpoint()", "SELECT seeded()", "FROM logged()"] {
         held_back(&mut *session, &Statement::new(write));
     }
     let query = read(&mut *session, &Statement::new("SELECT * FROM t WHERE n % 2 = 0"));
@@ -54,4 +57,16 @@ fn doris_reaches_mariadb() {
     let options = Options { permission: Permission::Write, ..Options::default() };
     let mut session = open(&shop.url.replacen("mariadb", "doris", 1), &options);
     assert_eq!(session.write(&Statement::new("DELETE FROM orders WHERE id < 10")).unwrap().result.rows, 10);
+}
+
+#[test]
+fn doris_is_sent_no_statement_that_hides_in_a_quote_or_a_comment() {
+    let Some(mut shop) = Shop::on("mariadb") else { return };
+    let settings = vec![("sql_mode".into(), "NO_BACKSLASH_ESCAPES".into())];
+    let mut session = open(&shop.url.replacen("mariadb", "doris", 1), &Options { settings, ..Options::default() });
+    for sql in [r"SELECT 'a\'; DELETE FROM orders; -- '", "SELECT 1 /*! + 1 */"] {
+        let effect = session.inspect(&Statement::new(sql)).unwrap().effect;
+        assert!(matches!(effect, Effect::Utility { .. }), "{sql}");
+    }
+    assert_eq!(shop.rows("SELECT * FROM orders"), 1000);
 }
