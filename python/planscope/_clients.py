@@ -13,10 +13,12 @@ from planscope._links import (
     Link,
     Mogrifying,
     MySql,
+    OneCursor,
     Psycopg,
     Psycopg2,
     Snowflake,
     Sqlite,
+    SqlServer,
     packages_of,
 )
 
@@ -39,7 +41,8 @@ DRIVERS: dict[str, tuple[Callable[[Any, str | None], Link], str | None]] = {
     "databricks.sql": (DbApi, "databricks"),
     "google.cloud.bigquery.dbapi": (BigQuery, "bigquery"),
     "pyathena": (DbApi, "athena"),
-    "firebolt.db": (DbApi, "firebolt"),
+    "firebolt.db": (OneCursor, "firebolt"),
+    "mssql_python": (SqlServer, None),
     "datafusion": (DataFusion, "datafusion"),
     "pyspark": (Spark, "spark"),
 }

@@ -180,17 +180,42 @@ class Psycopg(Psycopg2):
         return cursor
 
 
-class BigQuery(DbApi):
-    job: Any = None
+class OneCursor(DbApi):
+    """A driver whose cursors each have a session of their own, so that a second would lack what the first has SET."""
 
-    def results(self, cursor: Any, sql: str, values: Sequence[Any]) -> Iterator[Any]:
-        self.job = None
-        yield from super().results(cursor, sql, values)
-        self.job = cursor.query_job
+    def run(self, sql: str, values: Sequence[Any]) -> Iterator[Any]:
+        if self.running is None:
+            self.running = self.cursor()
+        return self.results(self.running, sql, values)
+
+    @contextmanager
+    def borrowed(self) -> Iterator[None]:
+        with closing(self.cursor()) as self.running:
+            yield
+
+    def close(self) -> None:
+        if self.running is not None:
+            self.running.close()
+        super().close()
+
+
+class BigQuery(OneCursor):
+    """Its cursor is kept because only that knows the job."""
+
+    def run(self, sql: str, values: Sequence[Any]) -> Iterator[Any]:
+        # It turns %% into % even where there are no values.
+        return super().run(sql.replace("%", "%%"), values)
 
     def report(self) -> str | None:
+        job = self.running.query_job
         # The public accessors drop parts of the plan.
-        return json.dumps(self.job._properties) if self.job else "{}"
+        return json.dumps(job._properties) if job else "{}"
+
+
+class SqlServer(DbApi):
+    def prepared(self, sql: Any, params: Any) -> tuple[str, Any]:
+        self.paramstyle = "pyformat" if isinstance(params, dict) else "qmark"
+        return sql, params
 
 
 class Snowflake(DbApi):

@@ -118,7 +118,7 @@ def test_an_applications_datafusion_context(lake):
 
 
 def test_an_applications_databend_context():
-    from planscope._connectors import embedded_databend
+    from planscope._embedded import embedded_databend
 
     context = embedded_databend().SessionContext()
     context.sql("CREATE TABLE t AS SELECT number AS n FROM numbers(9)").collect()
@@ -128,7 +128,7 @@ def test_an_applications_databend_context():
 @needs_spark
 @pytest.mark.parametrize("connect", [False, True])
 def test_an_applications_spark_session(lake, connect):
-    from planscope._connectors import local_spark
+    from planscope._embedded import local_spark
     from pyspark.sql.connect.session import SparkSession
 
     spark = SparkSession.builder.remote(os.environ["PLANSCOPE_TEST_SPARK"]).create() if connect else local_spark()

@@ -1,6 +1,7 @@
 """The hosted platforms, through stand-ins for their vendors' packages. No test here reaches a service."""
 
 import json
+import os
 import sys
 import threading
 from pathlib import Path
@@ -29,15 +30,21 @@ VENDORS = {
     "bigquery": ("google.cloud.bigquery.dbapi", "project/shop", "bigquery/join.json", {}),
     "athena": (
         "pyathena",
-        "key:s%40cret@eu-west-1/shop?work_group=g",
+        "key:s%40cret@eu-west-1/shop?work_group=g&aws_session_token=a+b=",
         "athena/partitions.txt",
-        {"region_name": "eu-west-1", "aws_secret_access_key": "s@cret", "schema_name": "shop", "work_group": "g"},
+        {
+            "region_name": "eu-west-1",
+            "aws_secret_access_key": "s@cret",
+            "aws_session_token": "a+b=",
+            "schema_name": "shop",
+            "work_group": "g",
+        },
     ),
     "firebolt": (
         "firebolt.db",
         "id:s%40cret@account/shop?engine_name=e",
         "firebolt/named-columns.txt",
-        {"auth": ("id", "s@cret"), "account_name": "account", "database": "shop", "engine_name": "e"},
+        {"auth": ("id", "s@cret", False), "account_name": "account", "database": "shop", "engine_name": "e"},
     ),
     "synapse": (
         "mssql_python",
@@ -47,7 +54,7 @@ VENDORS = {
     ),
     "fabric": ("mssql_python", "host.invalid/shop?Authentication=A", "sqlserver/lookup-and-hash-join.sqlplan", {}),
 }
-QUERY = "SELECT a FROM t WHERE b = 'x%'"
+QUERY = "SELECT a FROM t WHERE b = 'x%%'"
 
 
 class Cursor:
@@ -58,6 +65,9 @@ class Cursor:
 
     def execute(self, sql):
         service = self.service
+        service.cursors.add(self)
+        if service.platform == "bigquery":
+            sql = sql.replace("%%", "%")
         planning = service.showplan or sql.startswith("EXPLAIN")
         if sql.startswith("SET SHOWPLAN_XML"):
             service.showplan = sql.endswith("ON")
@@ -90,7 +100,8 @@ def service(request, monkeypatch, tmp_path):
     name, rest, plan, expected = VENDORS[platform]
     service = SimpleNamespace(platform=platform, url=f"{platform}://{rest}", expected=expected, executed=[], open=0)
     service.plan, service.showplan, service.cancelled = (PLANS / plan).read_text(), False, threading.Event()
-    service.has_jobs = platform == "bigquery"
+    service.has_jobs, service.cursors = platform == "bigquery", set()
+    monkeypatch.setattr(os, "environ", os.environ.copy())
 
     def module(name, **members):
         monkeypatch.setitem(sys.modules, name, made := ModuleType(name))
@@ -112,7 +123,7 @@ def service(request, monkeypatch, tmp_path):
 
     service.driver = module(name, connect=Connection, paramstyle="pyformat")
     module("google.cloud.bigquery", Client=SimpleNamespace, QueryJobConfig=SimpleNamespace)
-    module("firebolt.client.auth", ClientCredentials=lambda *pair: pair)
+    module("firebolt.client.auth", ClientCredentials=lambda *pair, use_token_cache: (*pair, use_token_cache))
     package = _connectors.CONNECTORS[platform].packages
     (record := tmp_path / f"site/{package.replace('-', '_')}-1.dist-info").mkdir(parents=True)
     (record / "METADATA").write_text(f"Name: {package}\nVersion: 1\n")
@@ -130,6 +141,11 @@ def test_a_run_executes_each_query_once_and_no_write(service):
     assert "cret" not in results.render("json") and service.open == 0
 
     assert service.expected.items() <= service.keywords.items()
+    if service.platform == "snowflake":
+        assert os.environ["SNOWFLAKE_DISABLE_PLATFORM_DETECTION"] == "true"
+    if service.platform == "firebolt":
+        # Its driver keeps what was SET in the cursor.
+        assert len(service.cursors) == 1
     if service.platform == "synapse":
         assert service.args == ("Server={host.invalid,1433};Database={shop};UID={me};PWD={s@cret}}}",)
     if service.platform == "bigquery":
@@ -145,7 +161,7 @@ def test_check_passes_on_an_unchanged_plan(service):
 
 
 def test_an_applications_connection_is_explained_in_its_own_paramstyle_and_stays_open(service):
-    connection, query = service.driver.connect(), ("SELECT a FROM t WHERE b = %(b)s", {"b": "x%"})
+    connection, query = service.driver.connect(), ("SELECT a FROM t WHERE b = %(b)s", {"b": "x%%"})
     named = {"platform": service.platform} if service.driver.__name__ == "mssql_python" else {}
     if service.has_jobs:
         with pytest.raises(PlanscopeError, match="bills"):
@@ -153,6 +169,8 @@ def test_an_applications_connection_is_explained_in_its_own_paramstyle_and_stays
     assert planscope.explain(connection, *query, analyze=service.has_jobs, **named).platform == service.platform
     assert [sql for sql in service.executed if "FROM t" in sql or "SET" in sql] == [QUERY] * service.has_jobs
     assert service.open == 1
+    if named:
+        assert planscope.explain(connection, "SELECT a FROM t WHERE b = ?", ["x"], **named).platform == service.platform
 
 
 def test_the_timeout_cancels(service):
@@ -169,6 +187,13 @@ def test_a_drivers_complaint_loses_the_password(service):
     with pytest.raises(PlanscopeError, match="no entry") as raised:
         planscope.explain(service.url, QUERY)
     assert "@cret" not in str(raised.value)
+
+
+@pytest.mark.parametrize("password", ["Zq/Zq", "Zq?Zq", "Zq#Zq"])
+def test_a_password_that_would_end_the_host_reaches_no_driver(service, password):
+    with pytest.raises(PlanscopeError, match="%2F") as raised:
+        planscope.explain(f"{service.platform}://me:{password}@host.invalid/shop", QUERY)
+    assert "Zq" not in str(raised.value) and not hasattr(service, "keywords")
 
 
 def test_a_missing_package_is_named(command):

@@ -32,9 +32,14 @@ pub fn scrub(message: &str, location: &str) -> String {
     let spans = parameters(location).chain(login(location)).map(|span| &location[span]);
     // A span may run on over the parameters that follow the secret.
     let secrets = spans.flat_map(|span| [span, span.split(['&', ';']).next().unwrap_or(span)]);
-    secrets
+    let message = secrets
         .filter(|secret| !secret.is_empty())
-        .fold(message.to_owned(), |message, secret| message.replace(secret, "***").replace(&decoded(secret), "***"))
+        .fold(message.to_owned(), |message, secret| message.replace(secret, "***").replace(&decoded(secret), "***"));
+    // A driver ends the host at a password's `/`, `?` or `#`, and complains that what came before is no port.
+    match login(location).and_then(|span| location[span].split_once(['/', '?', '#'])) {
+        Some((start, _)) if !start.is_empty() => message.replace(&format!(":{start}"), ":***"),
+        _ => message,
+    }
 }
 
 /// Whether a setting must stay out of a run's file: by its name, or because its value is a location with a secret.
@@ -124,6 +129,12 @@ mod tests {
         ] {
             assert_eq!(hide(plain), plain);
         }
+    }
+
+    #[test]
+    fn the_start_of_a_password_that_a_driver_took_for_a_port_goes_too() {
+        let said = scrub(r#"invalid port ":Zq" after host"#, "athena://key:Zq/rest@region/shop");
+        assert_eq!(said, r#"invalid port ":***" after host"#);
     }
 
     proptest! {
