@@ -51,6 +51,14 @@ from_npm() {
     rm "$1/$archive"
 }
 
+# This machine's processor, as npm's packages name it.
+npm_arch() {
+    case $(uname -m) in
+        aarch64 | arm64) echo arm64 ;;
+        *) echo x64 ;;
+    esac
+}
+
 # from_pypi FOLDER PACKAGE...
 from_pypi() {
     need python3 "Install Python 3.11 or later."

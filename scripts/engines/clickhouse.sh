@@ -1,11 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # ClickHouse, from its makers' embedded build. That serves the real HTTP interface for as long as its one query runs.
 
-case $(uname -m) in
-    aarch64 | arm64) clickhouse_package=@chdb/lib-linux-arm64-gnu ;;
-    *) clickhouse_package=@chdb/lib-linux-x64-gnu ;;
-esac
-provide clickhouse-26.7 from_npm "$clickhouse_package@26.7.3-stable.1"
+provide clickhouse-26.7 from_npm "@chdb/lib-linux-$(npm_arch)-gnu@26.7.3-stable.1"
 
 start_clickhouse() {
     serve "$scratch/clickhouse.log" "" python3 -c '

@@ -7,8 +7,10 @@ use std::{fs, thread};
 
 use planscope_core::run::RelationKind;
 use planscope_core::{Op, Statement};
-use planscope_engines::{Effect, Error, Options, Permission, Platform, Read, Readiness, Session, Target};
+use planscope_engines::{Effect, Error, Options, Permission, Platform, Readiness, Session, Target};
 use tempfile::TempDir;
+
+use crate::{read, statement};
 
 const ENDLESS: &str = "SELECT count(*) FROM range(1000000000000) r(i) WHERE i % 7 = 9 OR hash(i) = 1";
 
@@ -53,17 +55,6 @@ impl Shop {
     fn files(&self) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
         let paths = fs::read_dir(self.folder.path()).unwrap().map(|entry| entry.unwrap().path());
         paths.map(|path| (path.clone(), fs::read(path).ok())).collect()
-    }
-}
-
-fn statement(sql: &str, params: &[&str]) -> Statement {
-    Statement { sql: sql.into(), params: params.iter().map(|param| param.parse().unwrap()).collect() }
-}
-
-fn read(session: &mut dyn Session, sql: &str, params: &[&str]) -> Read {
-    match session.inspect(&statement(sql, params)).unwrap_or_else(|error| panic!("{sql}: {error}")).effect {
-        Effect::Read(read) => read,
-        other => panic!("{sql}: {other:?}"),
     }
 }
 

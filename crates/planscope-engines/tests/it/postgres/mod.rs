@@ -6,9 +6,10 @@ mod guards;
 mod queries;
 mod sandboxes;
 
-use planscope_core::Statement;
-use planscope_engines::{Effect, Options, Read, Session, Target};
+use planscope_engines::{Effect, Options, Session, Target};
 use planscope_testkit::Postgres;
+
+use crate::{effect, read, statement};
 
 const WAREHOUSE: &str = "
     CREATE TABLE shelf(id int PRIMARY KEY, aisle int);
@@ -38,21 +39,6 @@ fn set(settings: &[(&str, &str)]) -> Options {
     Options {
         settings: settings.iter().map(|&(key, value)| (key.into(), value.into())).collect(),
         ..Options::default()
-    }
-}
-
-fn statement(sql: &str, params: &[&str]) -> Statement {
-    Statement { sql: sql.into(), params: params.iter().map(|param| param.parse().unwrap()).collect() }
-}
-
-fn effect(session: &mut dyn Session, sql: &str, params: &[&str]) -> Effect {
-    session.inspect(&statement(sql, params)).unwrap_or_else(|error| panic!("{sql}: {error}")).effect
-}
-
-fn read(session: &mut dyn Session, sql: &str, params: &[&str]) -> Read {
-    match effect(session, sql, params) {
-        Effect::Read(read) => read,
-        other => panic!("{sql}: {other:?}"),
     }
 }
 

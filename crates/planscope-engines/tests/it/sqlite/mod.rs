@@ -64,14 +64,11 @@ impl App {
 }
 
 fn effect(session: &mut dyn Session, sql: &str) -> Effect {
-    session.inspect(&Statement::new(sql)).unwrap_or_else(|error| panic!("{sql}: {error}")).effect
+    crate::effect(session, sql, &[])
 }
 
 fn read(session: &mut dyn Session, sql: &str) -> Read {
-    match effect(session, sql) {
-        Effect::Read(read) => read,
-        other => panic!("{sql} is {other:?}"),
-    }
+    crate::read(session, sql, &[])
 }
 
 fn plan(session: &mut dyn Session, sql: &str) -> Plan {
