@@ -1,4 +1,4 @@
-"""A SQLite file that is named by its path while the application has it open in the same process."""
+"""A database file that is named by its path while the application has it open in the same process."""
 
 import os
 import sqlite3
@@ -7,6 +7,7 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+import duckdb
 import planscope
 import pytest
 
@@ -61,3 +62,16 @@ def test_descriptors_do_not_pile_up(app):
     for _ in range(20):
         planscope.explain("a.db", QUERY, analyze=True)
     assert len(os.listdir("/dev/fd")) <= before
+
+
+def test_duckdb_stays_the_only_writer():
+    Path("w.sql").write_text(QUERY)
+    with duckdb.connect("a.duckdb") as app:
+        app.execute("CREATE TABLE t AS FROM range(3) r(a)")
+        assert planscope.run("a.duckdb", "w.sql").queries[0].rows == 3
+        planscope.whatif("a.duckdb", query=QUERY, index="CREATE INDEX ON t (a)")
+        with pytest.raises(planscope.PlanscopeError, match="one writer"):
+            planscope.run("a.duckdb", "w.sql", allow_writes=True)
+        second = [sys.executable, "-c", "import duckdb; duckdb.connect('a.duckdb')"]
+        assert "lock" in subprocess.run(second, check=False, capture_output=True, text=True).stderr
+    assert planscope.run("a.duckdb", "w.sql", allow_writes=True).queries[0].rows == 3

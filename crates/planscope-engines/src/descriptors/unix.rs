@@ -1,8 +1,8 @@
-//! Keeps planscope from releasing the file locks of another SQLite in this process, such as Python's.
+//! Keeps planscope from releasing the file locks of another SQLite or DuckDB in this process, such as Python's.
 //!
 //! POSIX locks belong to the process, so closing any descriptor of a database drops the application's locks on it too.
-//! Another process then deletes the write-ahead log under the application, whose later commits are lost. So a
-//! descriptor of a file that is open elsewhere in the process is kept, and serves the next reader.
+//! Another process can then write at the same time, or delete the log and so lose the application's later commits.
+//! So a descriptor of a file that is open elsewhere in the process is kept, and serves the next reader.
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::{CStr, OsStr, c_char, c_int};
@@ -39,7 +39,7 @@ struct Descriptors {
 /// How our SQLite opened files before [`share_process`].
 static SQLITE_OPEN: OnceLock<Open> = OnceLock::new();
 
-/// Says that this process may hold a SQLite other than planscope's. Call it before any database is opened.
+/// Says that this process may hold connections of its own, by another SQLite or DuckDB. Call it before any database is opened.
 pub fn share_process() {
     // SAFETY: these are the types by which SQLite's Unix VFS calls its `open` and `close`.
     SQLITE_OPEN.get_or_init(|| unsafe {
@@ -52,7 +52,7 @@ pub fn share_process() {
     });
 }
 
-/// Whether another SQLite in this process may hold locks on the file. Ours must then take none, as they would be one.
+/// Whether anything but our SQLite has the file open in this process. Its locks and ours would be one and the same.
 pub fn is_open_elsewhere(path: &Path) -> bool {
     SQLITE_OPEN.get().is_some()
         && fs::metadata(path).is_ok_and(|file| {
@@ -63,10 +63,10 @@ pub fn is_open_elsewhere(path: &Path) -> bool {
 
 /// Lets `read` have the file from its start.
 pub fn reading<T>(path: &Path, read: impl FnOnce(&File) -> io::Result<T>) -> io::Result<T> {
-    let mut ours = descriptors();
-    let file = ours.take_kept(path).map_or_else(|| File::open(path), Ok)?;
+    let kept = descriptors().take_kept(path);
+    let file = kept.map_or_else(|| File::open(path), Ok)?;
     let outcome = read(&file);
-    ours.release(file, true);
+    descriptors().release(file, true);
     outcome
 }
 

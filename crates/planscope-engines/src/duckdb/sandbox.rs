@@ -6,6 +6,7 @@ use std::path::Path;
 use planscope_core::Statement;
 use planscope_core::whatif::Method;
 
+use super::instance::{copy_into, scratch_folder};
 use super::{DuckDb, single_text};
 use crate::sandbox::{CreateIndex, NewIndex, Sandbox, Table};
 use crate::sql::{quoted, string};
@@ -20,18 +21,8 @@ pub struct Replica {
 impl Replica {
     /// The caller's session holds the file's lock meanwhile, which keeps writers away.
     pub fn of(file: &Path, options: &Options) -> Result<Self> {
-        let failed =
-            |error| Error::Open(format!("cannot copy {}: {error}. Point TMPDIR at a disk with room", file.display()));
-        let folder = ScratchFolder::temporary().map_err(failed)?;
-        // Queries may name the database, which is named after its file.
-        let clone = folder.path().join(file.file_name().unwrap_or_default());
-        let log = |database: &Path| database.with_added_extension("wal");
-        // Not `fs::copy`, which would make the clone of a read-only file read-only.
-        let copy = |from: &Path, to: &Path| std::io::copy(&mut fs::File::open(from)?, &mut fs::File::create(to)?);
-        copy(file, &clone).map_err(failed)?;
-        if log(file).exists() {
-            copy(&log(file), &log(&clone)).map_err(failed)?;
-        }
+        let folder = scratch_folder()?;
+        let clone = copy_into(&folder, file)?;
         options.interrupt.check()?;
         let session = DuckDb::open(&clone, &Options { permission: Permission::Write, ..options.clone() })?;
         // Where an open file can lose its name, not even a killed process leaves the data behind.
