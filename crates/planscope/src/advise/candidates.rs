@@ -1,6 +1,6 @@
 //! The indexes worth trying for the ways in which queries use their tables.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use planscope_engines::sandbox::{CreateIndex, IndexShape};
 
@@ -15,7 +15,7 @@ const MOST_COLUMNS: usize = 7;
 /// Columns of one kind that are combined for one table in one query, which bounds the candidates of generated SQL.
 const MOST_COMBINED: usize = 4;
 
-#[derive(Clone, PartialEq)]
+#[derive(PartialEq)]
 pub struct Candidate {
     /// The table's key.
     pub table: String,
@@ -37,7 +37,7 @@ impl Candidates {
     /// The queries that are likely to use one of `candidates`.
     pub fn likely_users(&self, candidates: &[&Candidate]) -> Vec<usize> {
         let users = |it: &&Candidate| self.wanted_by.get(&(it.table.clone(), it.index.shape.keys[0].clone()));
-        candidates.iter().filter_map(users).flatten().copied().collect()
+        Vec::from_iter(candidates.iter().filter_map(users).flatten().copied().collect::<BTreeSet<_>>())
     }
 
     pub fn add_for(&mut self, query: usize, table: &Table, usage: &Usage) {

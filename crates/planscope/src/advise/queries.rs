@@ -15,8 +15,11 @@ use crate::workload::Entry;
 /// The growth past which advice has made a query worse: far stricter than a gate, and above one more level of a b-tree.
 const TOLERATED_GROWTH: f64 = 0.05;
 
+/// More work than the floor under which a verdict sees no difference.
+const ABOVE_FLOOR: f64 = 1_000.0;
+
 /// A query is helped enough to earn an index when its work falls to half.
-const EARNING_GROWTH: f64 = 1.0;
+pub const EARNING_GROWTH: f64 = 1.0;
 
 /// About the work that scanning and rejecting one row takes. It ranks the queries that cannot be run.
 const WORK_PER_ROW: f64 = 4.0;
@@ -67,6 +70,11 @@ impl Query {
 impl State {
     pub fn is_same_as(&self, other: &Self) -> bool {
         self.amount == other.amount && self.plan.raw == other.plan.raw
+    }
+
+    /// Work past which another state is surely worse than this one, so that measuring it to its end is no use.
+    pub fn surely_worse(&self) -> f64 {
+        if self.is_known { self.amount * (1.0 + TOLERATED_GROWTH) + ABOVE_FLOOR } else { f64::INFINITY }
     }
 
     /// Spares comparing the plans where the figures settle it.

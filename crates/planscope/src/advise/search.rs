@@ -1,12 +1,12 @@
 //! Picks indexes greedily, proving each in the sandbox, and then takes back those that later ones made needless.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use planscope_engines::sandbox::{IndexShape, NewIndex};
 use planscope_engines::{Error, Result};
 
 use super::candidates::{Candidate, Candidates};
-use super::queries::{Meter, Query, State};
+use super::queries::{EARNING_GROWTH, Meter, Query, State};
 use crate::Progress;
 use crate::error::survivable;
 use crate::indexes::uses;
@@ -27,8 +27,8 @@ const CHEAP_WORK: f64 = 3e6;
 /// each candidate that barely helps it would take most of the time.
 const FIRST_ROUND_SHARE: f64 = 0.02;
 
-pub struct Chosen {
-    pub candidate: Candidate,
+pub struct Chosen<'a> {
+    pub candidate: &'a Candidate,
     pub built: NewIndex,
 }
 
@@ -36,7 +36,7 @@ pub struct Search<'a> {
     pub meter: Meter,
     pub queries: Vec<Query>,
     /// In the order of their creation, which breaks the planner's ties.
-    pub chosen: Vec<Chosen>,
+    pub chosen: Vec<Chosen<'a>>,
     /// The database's own indexes, each with its table's key.
     pub existing: Vec<(String, IndexShape)>,
     pub most_indexes: usize,
@@ -45,14 +45,8 @@ pub struct Search<'a> {
     pub progress: &'a mut dyn FnMut(Progress),
 }
 
-/// The shortcuts that ranking a candidate may take. Keeping one takes none.
-#[derive(Default)]
-struct Glance {
-    /// Gives a slow query up at [`FIRST_ROUND_SHARE`] of its work.
-    is_hasty: bool,
-    /// Looks at the queries in these positions alone.
-    only: Option<Vec<usize>>,
-}
+/// What a move saved one call of each query, by position.
+type Savings = Vec<(usize, f64)>;
 
 /// Candidates that are tried together.
 type Move<'c> = Vec<&'c Candidate>;
@@ -60,10 +54,10 @@ type Move<'c> = Vec<&'c Candidate>;
 /// The queries whose plans differ from their current ones, by position.
 type Outcome = Vec<(usize, State)>;
 
-impl Search<'_> {
+impl<'a> Search<'a> {
     /// Gives how many candidates were tried.
-    pub fn run(&mut self, all: &Candidates) -> Result<usize> {
-        let mut tried = HashSet::new();
+    pub fn run(&mut self, all: &'a Candidates) -> Result<usize> {
+        let mut tried = HashMap::new();
         for round in 0..MOST_ROUNDS {
             let mut moves: Vec<Move> = all.list.iter().map(|candidate| vec![candidate]).collect();
             if round > 0 {
@@ -73,11 +67,14 @@ impl Search<'_> {
             let (mut ranked, total) = (Vec::new(), moves.len());
             for (done, candidates) in moves.into_iter().enumerate() {
                 (self.progress)(Progress::new("trying", &candidates[0].index.name, done, total));
-                tried.extend(candidates.iter().map(|candidate| &candidate.index.name));
-                // Where trying an index is free, asking for every query's plan is what takes the time.
-                let only = (!self.meter.measures).then(|| all.likely_users(&candidates));
-                let glance = Glance { is_hasty: round == 0, only };
-                ranked.extend(self.attempt(&candidates, &glance, f64::INFINITY)?.map(|score| (score, candidates)));
+                let names: Vec<_> = candidates.iter().map(|candidate| &candidate.index.name).collect();
+                let last_savings: &mut Option<Savings> = tried.entry(names).or_default();
+                if last_savings.as_ref().is_none_or(|savings| self.could_earn(savings)) {
+                    let is_hasty = round == 0;
+                    let outcome = self.glance(all, &candidates, is_hasty)?;
+                    *last_savings = outcome.as_ref().filter(|_| !is_hasty).map(|outcome| self.savings(outcome));
+                    ranked.extend(self.score(&candidates, &outcome).map(|score| (score, candidates)));
+                }
             }
             let before = self.chosen.len();
             self.choose(ranked)?;
@@ -93,7 +90,31 @@ impl Search<'_> {
             self.meter.sandbox.drop_index(&last.built.name)?;
             self.catch_up(&last.candidate.table)?;
         }
-        Ok(tried.len())
+        Ok(tried.keys().flatten().collect::<HashSet<_>>().len())
+    }
+
+    /// Tries the candidates for a ranking, which may take shortcuts. Keeping one takes none.
+    fn glance(&mut self, all: &Candidates, candidates: &[&'a Candidate], is_hasty: bool) -> Result<Option<Outcome>> {
+        // Where nothing is measured, asking for every query's plan is what takes the time.
+        let positions = if self.meter.measures { self.readers(candidates) } else { all.likely_users(candidates) };
+        let created = self.create_all(candidates)?;
+        let outcome = self.outcome(&positions, is_hasty)?;
+        self.drop_all(&created).map(|()| outcome)
+    }
+
+    fn savings(&self, outcome: &Outcome) -> Savings {
+        outcome.iter().map(|(at, state)| (*at, self.queries[*at].current.amount - state.amount)).collect()
+    }
+
+    /// Whether what a move once saved would earn an index now. If not, building it again is seldom worth the time.
+    fn could_earn(&self, savings: &Savings) -> bool {
+        let gain: f64 = savings.iter().map(|&(at, saving)| self.queries[at].calls * saving.max(0.0)).sum();
+        let halves = |&(at, saving): &(usize, f64)| saving * EARNING_GROWTH >= self.queries[at].current.amount - saving;
+        gain >= EARNING_SHARE * self.total() || savings.iter().any(halves)
+    }
+
+    fn total(&self) -> f64 {
+        self.queries.iter().map(|query| query.calls * query.current.amount).sum()
     }
 
     /// Whether there is room for these candidates, and each would add something to the indexes so far.
@@ -110,28 +131,24 @@ impl Search<'_> {
 
     /// Candidates that may help only together, as those along a chain of joins do: the sets that the planner picks
     /// for a query when it has every one-key candidate to choose from.
-    fn teams<'c>(&mut self, candidates: &'c [Candidate]) -> Result<Vec<Move<'c>>> {
-        let mut offered = Vec::new();
-        for candidate in candidates.iter().filter(|candidate| candidate.index.shape.keys.len() == 1) {
-            if self.is_open(&[candidate]) {
-                offered.extend(self.create(candidate)?.map(|built| (candidate, built)));
-            }
-        }
+    fn teams(&mut self, candidates: &'a [Candidate]) -> Result<Vec<Move<'a>>> {
+        let single = candidates.iter().filter(|it| it.index.shape.keys.len() == 1 && self.is_open(&[it]));
+        let offered = self.create_all(&Vec::from_iter(single))?;
         let mut teams = Vec::new();
         for query in &self.queries {
             let Ok(plan) = survivable(self.meter.sandbox.session().plan(&query.statement))? else { continue };
-            let picked = offered.iter().filter(|(_, built)| uses(&plan, built));
-            let team: Move = picked.map(|(candidate, _)| *candidate).collect();
+            let picked = offered.iter().filter(|offer| uses(&plan, &offer.built));
+            let team: Move = picked.map(|offer| offer.candidate).collect();
             if team.len() > 1 && !teams.contains(&team) {
                 teams.push(team);
             }
         }
-        offered.iter().try_for_each(|(_, built)| self.meter.sandbox.drop_index(&built.name))?;
+        self.drop_all(&offered)?;
         Ok(teams)
     }
 
     /// Gains mostly shrink as indexes are added, so a move that still beats the next best's older score is the best.
-    fn choose(&mut self, mut ranked: Vec<(f64, Move)>) -> Result<()> {
+    fn choose(&mut self, mut ranked: Vec<(f64, Move<'a>)>) -> Result<()> {
         let total = ranked.len();
         ranked.reverse();
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -139,8 +156,7 @@ impl Search<'_> {
             (self.progress)(Progress::new("proving", &candidates[0].index.name, total - ranked.len(), total));
             let to_beat = ranked.last().map_or(0.0, |(score, _)| *score);
             if self.is_open(&candidates)
-                && let Some(score) =
-                    self.attempt(&candidates, &Glance::default(), to_beat)?.filter(|&score| score < to_beat)
+                && let Some(score) = self.attempt(&candidates, to_beat)?.filter(|&score| score < to_beat)
             {
                 ranked.insert(ranked.partition_point(|(other, _)| *other < score), (score, candidates));
             }
@@ -148,41 +164,57 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// The gain for each of the candidates, if they earn their place. They are kept if that reaches `to_beat`.
-    fn attempt(&mut self, candidates: &[&Candidate], glance: &Glance, to_beat: f64) -> Result<Option<f64>> {
-        let mut created = Vec::new();
-        for &candidate in candidates {
-            created.extend(self.create(candidate)?.map(|built| Chosen { candidate: candidate.clone(), built }));
-        }
-        let tables: Vec<_> = created.iter().map(|chosen| chosen.candidate.table.as_str()).collect();
-        let outcome = self.outcome(&tables, glance)?;
-        let steps = outcome.iter().flatten().map(|(at, state)| (&self.queries[*at], &self.queries[*at].current, state));
-        let price: f64 = candidates.iter().map(|it| 1.0 + COST_PER_KEY * it.index.shape.keys.len() as f64).sum();
-        let score = self.earnings(steps).map(|gain| gain / price);
+    /// Proves the candidates on every query, and gives their score. They are kept if that reaches `to_beat`.
+    fn attempt(&mut self, candidates: &[&'a Candidate], to_beat: f64) -> Result<Option<f64>> {
+        let created = self.create_all(candidates)?;
+        let outcome = self.outcome(&self.readers(candidates), false)?;
+        let score = self.score(candidates, &outcome);
         match outcome.filter(|_| score >= Some(to_beat)) {
             Some(outcome) => {
                 self.adopt(outcome);
-                self.chosen.append(&mut created);
+                self.chosen.extend(created);
             }
-            None => created.iter().try_for_each(|chosen| self.meter.sandbox.drop_index(&chosen.built.name))?,
+            None => self.drop_all(&created)?,
         }
         Ok(score)
     }
 
-    /// None if the engine will not have it.
-    fn create(&mut self, candidate: &Candidate) -> Result<Option<NewIndex>> {
-        if self.refusals.iter().any(|(name, _)| *name == candidate.index.name) {
-            return Ok(None);
+    /// The gain for each of the candidates, if they earn their place.
+    fn score(&self, candidates: &[&Candidate], outcome: &Option<Outcome>) -> Option<f64> {
+        let steps = outcome.iter().flatten().map(|(at, state)| (&self.queries[*at], &self.queries[*at].current, state));
+        let price: f64 = candidates.iter().map(|it| 1.0 + COST_PER_KEY * it.index.shape.keys.len() as f64).sum();
+        self.earnings(steps).map(|gain| gain / price)
+    }
+
+    /// Without those that the engine will not have.
+    fn create_all(&mut self, candidates: &[&'a Candidate]) -> Result<Vec<Chosen<'a>>> {
+        let mut created = Vec::new();
+        for &candidate in candidates {
+            if self.refusals.iter().all(|(name, _)| *name != candidate.index.name) {
+                match survivable(self.meter.sandbox.create_index(&candidate.index))? {
+                    Ok(built) => created.push(Chosen { candidate, built }),
+                    Err(error) => self.refusals.push((candidate.index.name.clone(), error)),
+                }
+            }
         }
-        let created = survivable(self.meter.sandbox.create_index(&candidate.index))?;
-        Ok(created.map_err(|error| self.refusals.push((candidate.index.name.clone(), error))).ok())
+        Ok(created)
+    }
+
+    /// The newest first: PostgreSQL takes a real index back by a rollback, and must then build the later ones again.
+    fn drop_all(&mut self, created: &[Chosen]) -> Result<()> {
+        created.iter().rev().try_for_each(|chosen| self.meter.sandbox.drop_index(&chosen.built.name))
+    }
+
+    /// The positions of the queries that use the candidates' tables.
+    fn readers(&self, candidates: &[&Candidate]) -> Vec<usize> {
+        (0..self.queries.len()).filter(|&at| candidates.iter().any(|it| self.queries[at].uses(&it.table))).collect()
     }
 
     /// Drops each index in turn, and creates it again only if it still earns its place.
     fn prune(&mut self) -> Result<()> {
         for Chosen { candidate, built } in std::mem::take(&mut self.chosen) {
             self.meter.sandbox.drop_index(&built.name)?;
-            let without = self.outcome(&[&candidate.table], &Glance::default())?.filter(|without| {
+            let without = self.outcome(&self.readers(&[candidate]), false)?.filter(|without| {
                 let steps = without.iter().map(|(at, state)| (&self.queries[*at], state, &self.queries[*at].current));
                 self.earnings(steps).is_none()
             });
@@ -198,17 +230,14 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// What a change to the indexes of `tables` has done. None if a query is worse than it was at first, or far worse
-    /// than just now.
-    fn outcome(&mut self, tables: &[&str], glance: &Glance) -> Result<Option<Outcome>> {
+    /// What a change of indexes has done to the queries at `positions`. None if one is worse than it was at first, or far
+    /// worse than just now. A hasty look gives a slow query up at [`FIRST_ROUND_SHARE`] of its work.
+    fn outcome(&mut self, positions: &[usize], is_hasty: bool) -> Result<Option<Outcome>> {
         let mut outcome = Vec::new();
-        let is_touched = |at: &usize, query: &Query| match &glance.only {
-            Some(only) => only.contains(at),
-            None => tables.iter().any(|table| query.uses(table)),
-        };
-        for (at, query) in self.queries.iter_mut().enumerate().filter(|(at, query)| is_touched(at, query)) {
-            let limit = CHEAP_WORK + query.current.amount * if glance.is_hasty { FIRST_ROUND_SHARE } else { 2.0 };
-            match self.meter.look(query, limit)? {
+        for &at in positions {
+            let query = &mut self.queries[at];
+            let limit = CHEAP_WORK + query.current.amount * if is_hasty { FIRST_ROUND_SHARE } else { 2.0 };
+            match self.meter.look(query, limit.min(query.original.surely_worse()))? {
                 Some(state) if state.is_same_as(&query.current) => {}
                 Some(state) if !state.is_worse_than(&query.original) => outcome.push((at, state)),
                 None if limit < query.current.amount => {}
@@ -221,12 +250,11 @@ impl Search<'_> {
     /// The total that these steps from one state to another save, if that is worth an index.
     fn earnings<'q>(&self, steps: impl Iterator<Item = (&'q Query, &'q State, &'q State)> + Clone) -> Option<f64> {
         let gain: f64 = steps.clone().map(|(query, from, to)| query.calls * (from.amount - to.amount)).sum();
-        let total: f64 = self.queries.iter().map(|query| query.calls * query.current.amount).sum();
         let halves_one = || steps.clone().any(|(_, from, to)| to.is_far_better_than(from));
         let helps_one = || {
             steps.clone().any(|(_, from, to)| from.is_known != to.is_known || from.is_known && from.is_worse_than(to))
         };
-        (gain > 0.0 && (halves_one() || gain >= EARNING_SHARE * total && helps_one())).then_some(gain)
+        (gain > 0.0 && (halves_one() || gain >= EARNING_SHARE * self.total() && helps_one())).then_some(gain)
     }
 
     fn adopt(&mut self, outcome: Outcome) {

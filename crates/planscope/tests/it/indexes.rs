@@ -38,9 +38,7 @@ fn shop(more: &str) -> Project {
 }
 
 fn execute(project: &Project, script: &str) {
-    use planscope::engines::{Options, Permission};
-    let target = planscope::Target::parse(project.path("db/app.db").to_str().unwrap(), None).unwrap();
-    target.open(&Options { permission: Permission::Own, ..Options::default() }).unwrap().script(script).unwrap();
+    rusqlite::Connection::open(project.path("db/app.db")).unwrap().execute_batch(script).unwrap();
 }
 
 fn each<'a>(list: &'a Value, key: &str) -> Vec<&'a str> {
@@ -228,4 +226,37 @@ fn an_index_is_dropped_by_its_schema_and_name() {
         [&told["verdict"], &index["table"], &index["used_by"][0], &index["sql"]],
         ["regressed", "orders", "query", "DROP INDEX shop.by_customer"]
     );
+}
+
+#[test]
+fn postgresql_is_advised_by_real_indexes_that_are_rolled_back() {
+    let Some(mut server) = Postgres::new() else { return };
+    server.execute(&format!("{SHOP} ANALYZE"));
+    let project = Project::new();
+    project.write("workload.sql", WORKLOAD);
+    let url = server.url.clone();
+    let advise = |status, how: &str| project.run(status, &format!("advise {url} --workload workload.sql {how}"));
+    advise(2, "").says("HypoPG").says("--build");
+    advise(2, "--analyze").says("--build");
+
+    let mut catalog = || -> String {
+        let sql = "SELECT string_agg(concat_ws(' ', relname, relpages, reltuples), ', ' ORDER BY relname)
+                   FROM pg_class WHERE relnamespace = 'public'::regnamespace";
+        server.client.query_one(sql, &[]).unwrap().get(0)
+    };
+    let before = catalog();
+    let [_, measured] = [("", "estimated"), ("--analyze", "measured")].map(|(analyze, basis)| {
+        let advice = advise(0, &format!("--build {analyze} --json")).json();
+        assert_eq!([&advice["method"], &advice["basis"]], ["rolled_back", basis]);
+        let statements = each(&advice["indexes"], "sql").join("\n");
+        assert!(statements.contains("orders (customer_id") && statements.contains("(lower(email))"), "{statements}");
+        assert_eq!(catalog(), before);
+        advice
+    });
+
+    server.execute(&each(&measured["indexes"], "sql").join(";"));
+    let run = project.run(0, &format!("run --db {} --workload workload.sql --json", server.url)).json();
+    let work = |query: &Value| query["plan"]["work"]["total"].as_f64().unwrap();
+    let real: f64 = run["queries"].as_array().unwrap().iter().map(work).sum();
+    assert!((0.95..1.05).contains(&(real / measured["total"]["after"].as_f64().unwrap())), "{real}: {measured:#}");
 }
