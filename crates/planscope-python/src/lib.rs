@@ -19,6 +19,9 @@ use std::ffi::OsString;
 
 use pyo3::prelude::*;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 pyo3::create_exception!(planscope, PlanscopeError, pyo3::exceptions::PyException, "A job could not be done.");
 
 /// Turns any of the library's errors into [`PlanscopeError`].

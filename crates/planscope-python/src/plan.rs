@@ -19,6 +19,7 @@ use crate::report::{Report, Subject};
 #[pyclass(extends = Report, frozen, module = "planscope")]
 pub struct QueryPlan {
     pub plan: Arc<Plan>,
+    fingerprint: OnceLock<String>,
     fingerprints: OnceLock<Fingerprints>,
 }
 
@@ -50,13 +51,11 @@ impl Subject for Plan {
 impl QueryPlan {
     pub fn wrap(py: Python, plan: Plan) -> PyResult<Py<Self>> {
         let plan = Arc::new(plan);
-        Report::wrap(py, plan.clone(), Self { plan, fingerprints: OnceLock::new() })
+        Report::wrap(py, plan.clone(), Self { plan, fingerprint: OnceLock::new(), fingerprints: OnceLock::new() })
     }
 
     fn fingerprints(&self, py: Python) -> &Fingerprints {
-        self.fingerprints
-            .get()
-            .unwrap_or_else(|| py.detach(|| self.fingerprints.get_or_init(|| self.plan.fingerprints())))
+        py.detach(|| self.fingerprints.get_or_init(|| self.plan.fingerprints()))
     }
 }
 
@@ -79,7 +78,7 @@ impl QueryPlan {
 
     #[getter]
     fn plan_fingerprint(&self, py: Python) -> &str {
-        &self.fingerprints(py).logical
+        py.detach(|| self.fingerprint.get_or_init(|| self.plan.fingerprint()))
     }
 
     #[getter]

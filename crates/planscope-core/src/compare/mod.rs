@@ -28,8 +28,8 @@ use crate::run::RunError;
 use crate::words::count;
 use crate::{Plan, Query, Run};
 
-/// Queries that one thread takes at a time. Setting up a deep stack costs as much as comparing a small plan.
-const BATCH: usize = 32;
+/// Queries that are compared sooner than threads start.
+const FEW_QUERIES: usize = 8;
 
 /// How strict a comparison is, and how much of it is kept.
 #[derive(Clone, Debug, PartialEq)]
@@ -67,21 +67,15 @@ pub struct Side<'a> {
 pub fn runs(before: &Run, after: &Run, options: &Options) -> Result<Comparison, RunError> {
     let runs = Pair { before, after };
     let catalogs = runs.map(Catalog::new);
-    let compare_batch = |batch: &[Pair<Option<&Query>>]| -> Result<Vec<_>, RunError> {
-        with_deep_stack(|| {
-            let compare = |queries: &Pair<Option<&Query>>| {
-                let facts =
-                    queries.zip(catalogs.as_ref()).map(|(query, catalog)| Some(Facts { catalog, query: query? }));
-                query::in_runs(facts, options)
-            };
-            batch.iter().map(compare).collect()
-        })
+    let compare = |queries: &Pair<Option<&Query>>| {
+        let facts = queries.zip(catalogs.as_ref()).map(|(query, catalog)| Some(Facts { catalog, query: query? }));
+        with_deep_stack(|| query::in_runs(facts, options))
     };
     let twins = twins(runs);
-    let compared = if twins.len() <= BATCH {
-        compare_batch(&twins)?
+    let compared = if twins.len() <= FEW_QUERIES {
+        twins.iter().map(compare).collect::<Result<_, _>>()?
     } else {
-        twins.par_chunks(BATCH).map(compare_batch).collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect()
+        twins.par_iter().map(compare).collect::<Result<_, _>>()?
     };
     let mut comparison = Comparison::new(runs.map(|run| run.platform.clone()), compared);
     for (which, run) in [("earlier", before), ("later", after)] {

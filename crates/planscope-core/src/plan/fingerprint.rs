@@ -9,6 +9,7 @@ use super::flat::Flat;
 use super::scope::Scope;
 use super::{JoinType, Node, Op, Plan};
 use crate::expr::{Canonical, canonical};
+use crate::limits::with_deep_stack;
 
 /// SHA-256 digests in hex. None depends on costs, timings, aliases or the format that the plan was printed in.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
@@ -27,45 +28,58 @@ pub struct Fingerprints {
 
 impl Plan {
     pub fn fingerprints(&self) -> Fingerprints {
+        let mut physical = Sha256::new();
+        let [logical, normalized] = self.digests(Some(&mut physical));
+        let physical = physical.chain_update(normalized).finalize().into();
+        Fingerprints { logical: hex(logical), normalized: hex(normalized), physical: hex(physical) }
+    }
+
+    /// The logical fingerprint alone, in half the time.
+    pub fn fingerprint(&self) -> String {
+        let [logical] = self.digests(None);
+        hex(logical)
+    }
+
+    fn digests<const N: usize>(&self, physical: Option<&mut Sha256>) -> Digests<N> {
         let flat = Flat::new(self);
         let scope = Scope::new(&flat);
         let names = source_names(&flat, &scope);
-        let mut walk = Walk { flat: &flat, scope: &scope, names: &names, physical: Sha256::new() };
-        let [logical, normalized] = walk.block(0).digests();
-        let physical = walk.physical.chain_update(normalized).finalize().into();
-        Fingerprints { logical: hex(logical), normalized: hex(normalized), physical: hex(physical) }
+        with_deep_stack(|| Walk { flat: &flat, scope: &scope, names: &names, physical }.block(0).digests())
     }
 }
 
-/// A digest with literals, and one without.
-type Digests = [[u8; 32]; 2];
+/// A digest with literals and, if there are two, one without.
+type Digests<const N: usize> = [[u8; 32]; N];
 
 /// Inputs that are joined and filtered. Neither their order nor where each condition is applied changes the result.
 #[derive(Default)]
-struct Block {
-    inputs: Vec<Digests>,
+struct Block<const N: usize> {
+    inputs: Vec<Digests<N>>,
     conditions: Vec<Canonical>,
 }
 
-impl Block {
-    fn digests(mut self) -> Digests {
+impl<const N: usize> Block<N> {
+    fn digests(mut self) -> Digests<N> {
         if let ([input], []) = (&self.inputs[..], &self.conditions[..]) {
             return *input;
         }
         self.conditions.sort_unstable();
         self.conditions.dedup();
-        let mut hasher = Hasher::default();
+        let mut hasher = Hasher::new();
         hasher.unordered(self.inputs);
         hasher.expressions("where", &self.conditions);
         hasher.finish()
     }
 }
 
-/// Feeds both logical digests at once.
-#[derive(Default)]
-struct Hasher([Sha256; 2]);
+/// Feeds the logical digests side by side.
+struct Hasher<const N: usize>([Sha256; N]);
 
-impl Hasher {
+impl<const N: usize> Hasher<N> {
+    fn new() -> Self {
+        Self(std::array::from_fn(|_| Sha256::new()))
+    }
+
     fn word(&mut self, word: &str) {
         self.0.iter_mut().for_each(|sha| feed(sha, word));
     }
@@ -73,69 +87,69 @@ impl Hasher {
     fn expressions(&mut self, heading: &str, expressions: &[Canonical]) {
         for expression in expressions {
             self.word(heading);
-            feed(&mut self.0[0], &expression.exact);
-            feed(&mut self.0[1], &expression.masked);
+            self.0.iter_mut().zip([&expression.exact, &expression.masked]).for_each(|(sha, text)| feed(sha, text));
         }
     }
 
-    fn input(&mut self, digests: Digests) {
+    fn input(&mut self, digests: Digests<N>) {
         self.0.iter_mut().zip(digests).for_each(|(sha, digest)| sha.update(digest));
     }
 
-    fn unordered(&mut self, mut inputs: Vec<Digests>) {
+    fn unordered(&mut self, mut inputs: Vec<Digests<N>>) {
         for (which, sha) in self.0.iter_mut().enumerate() {
             inputs.sort_unstable_by_key(|digests| digests[which]);
             inputs.iter().for_each(|digests| sha.update(digests[which]));
         }
     }
 
-    fn finish(self) -> Digests {
+    fn finish(self) -> Digests<N> {
         self.0.map(|sha| sha.finalize().into())
     }
 }
 
-struct Walk<'a> {
+struct Walk<'a, const N: usize> {
     flat: &'a Flat<'a>,
     scope: &'a Scope<'a>,
     names: &'a [String],
-    physical: Sha256,
+    physical: Option<&'a mut Sha256>,
 }
 
-impl Walk<'_> {
-    fn block(&mut self, id: usize) -> Block {
+impl<const N: usize> Walk<'_, N> {
+    fn block(&mut self, id: usize) -> Block<N> {
         let mut block = Block::default();
         self.add(id, &mut block);
         block
     }
 
     /// Adds a subtree to the block that it belongs to.
-    fn add(&mut self, id: usize, block: &mut Block) {
-        crate::limits::one_level_deeper(|| {
-            let (flat, node) = (self.flat, self.flat.node(id));
-            self.note_method(id);
-            for subplan in flat.children(id).filter(|&child| flat[child].is_subplan()) {
-                let mut hasher = Hasher::default();
-                hasher.word("subquery");
-                hasher.input(self.block(subplan).digests());
-                block.inputs.push(hasher.finish());
-            }
-            // A probe applies one arm of its scan's condition.
-            let mut conditions = self.spell(id, node.conditions().filter(|_| node.op != Op::IndexProbe));
-            let is_inner_join =
-                node.op == Op::Join && matches!(node.join_type, None | Some(JoinType::Inner | JoinType::Cross));
-            if is_inner_join || node.op == Op::Filter || flat.is_helper(id) {
-                flat.inputs(id).for_each(|input| self.add(input, block));
-            } else {
-                block.inputs.push(self.operator(id, &mut conditions));
-            }
-            block.conditions.append(&mut conditions);
-        });
+    fn add(&mut self, id: usize, block: &mut Block<N>) {
+        let (flat, node) = (self.flat, self.flat.node(id));
+        if let Some(physical) = self.physical.take() {
+            self.note_method(id, physical);
+            self.physical = Some(physical);
+        }
+        for subplan in flat.children(id).filter(|&child| flat[child].is_subplan()) {
+            let mut hasher = Hasher::new();
+            hasher.word("subquery");
+            hasher.input(self.block(subplan).digests());
+            block.inputs.push(hasher.finish());
+        }
+        // A probe applies one arm of its scan's condition.
+        let mut conditions = self.spell(id, node.conditions().filter(|_| node.op != Op::IndexProbe));
+        let is_inner_join =
+            node.op == Op::Join && matches!(node.join_type, None | Some(JoinType::Inner | JoinType::Cross));
+        if is_inner_join || node.op == Op::Filter || flat.is_helper(id) {
+            flat.inputs(id).for_each(|input| self.add(input, block));
+        } else {
+            block.inputs.push(self.operator(id, &mut conditions));
+        }
+        block.conditions.append(&mut conditions);
     }
 
     /// Hashes an operator and its inputs. An outer or semi join takes its `conditions` in.
-    fn operator(&mut self, id: usize, conditions: &mut Vec<Canonical>) -> Digests {
+    fn operator(&mut self, id: usize, conditions: &mut Vec<Canonical>) -> Digests<N> {
         let (flat, node) = (self.flat, self.flat.node(id));
-        let mut hasher = Hasher::default();
+        let mut hasher = Hasher::new();
         hasher.word(if node.op == Op::Other { &node.name } else { node.op.into() });
         hasher.word(&self.names[id]);
         hasher.word(node.temp_reason.as_deref().unwrap_or_default());
@@ -176,15 +190,15 @@ impl Walk<'_> {
     }
 
     /// Feeds the physical digest with how this node does its job.
-    fn note_method(&mut self, id: usize) {
+    fn note_method(&self, id: usize, physical: &mut Sha256) {
         let node = self.flat.node(id);
         // ANALYZE wraps a plan in nodes of its own.
         if node.op == Op::Output {
             return;
         }
         let flags = [node.covering, node.automatic_index, node.partial, node.correlated].map(u8::from);
-        self.physical.update(flags);
-        self.physical.update((node.children.len() as u64).to_le_bytes());
+        physical.update(flags);
+        physical.update((node.children.len() as u64).to_le_bytes());
         for word in [
             node.op.into(),
             self.names[id].as_str(),
@@ -196,13 +210,13 @@ impl Walk<'_> {
             node.distribution.as_deref().unwrap_or_default(),
             node.role.map_or("", Into::into),
         ] {
-            feed(&mut self.physical, word);
+            feed(physical, word);
         }
         for texts in [&node.where_terms, &node.join_conditions, &node.filters, &node.sort_keys] {
             for expression in self.spell(id, texts.iter().map(String::as_str)) {
-                feed(&mut self.physical, &expression.masked);
+                feed(physical, &expression.masked);
             }
-            feed(&mut self.physical, "");
+            feed(physical, "");
         }
     }
 
@@ -270,6 +284,6 @@ fn feed(sha: &mut Sha256, word: &str) {
 }
 
 fn hex(digest: [u8; 32]) -> String {
-    let digits = digest.iter().flat_map(|byte| [byte >> 4, byte & 15]);
-    digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
+    let half = |at: usize| u128::from_be_bytes(std::array::from_fn(|byte| digest[at + byte]));
+    format!("{:032x}{:032x}", half(0), half(16))
 }

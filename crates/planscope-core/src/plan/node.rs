@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Access, JoinMethod, JoinType, Op, Role};
 use crate::is_default;
-use crate::limits::one_level_deeper;
+use crate::limits::with_deep_stack;
 
 /// What an engine said that has no field of its own. It is shown, and never fingerprinted.
 pub type Properties = BTreeMap<String, String>;
@@ -116,7 +116,7 @@ impl Clone for Node {
         macro_rules! cloned {
             ($($field:ident)*) => { Self { $($field: Clone::clone(&self.$field)),* } };
         }
-        one_level_deeper(|| {
+        with_deep_stack(|| {
             cloned! {
                 op name role label correlated table schema alias access index covering automatic_index where_terms
                 partitions join_type join_method distribution join_conditions filters group_keys sort_keys aggregates
@@ -128,11 +128,11 @@ impl Clone for Node {
 }
 
 fn write_children<S: Serializer>(children: &[Node], serializer: S) -> Result<S::Ok, S::Error> {
-    one_level_deeper(|| children.serialize(serializer))
+    with_deep_stack(|| children.serialize(serializer))
 }
 
 fn read_children<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Node>, D::Error> {
-    one_level_deeper(|| Vec::deserialize(deserializer))
+    with_deep_stack(|| Vec::deserialize(deserializer))
 }
 
 /// What the planner expected.

@@ -26,6 +26,7 @@ pub fn kinds(compared: &QueryComparison) -> Vec<ChangeKind> {
 
 fn outcome(before: &Plan, after: &Plan) -> String {
     let (compared, old, new) = (compared(before, after), before.fingerprints(), after.fingerprints());
+    assert_eq!(before.fingerprint(), old.logical);
     let similarity = compared.similarity.unwrap();
     let mut text = format!("{} ({})", compared.verdict, compared.basis.unwrap());
     if let Some(work) = compared.work {

@@ -40,10 +40,14 @@ impl Tone {
 
 impl Line {
     pub fn push(&mut self, tone: Tone, text: impl AsRef<str>) {
-        if text.as_ref().is_empty() {
+        self.push_printable(tone, &printable(text.as_ref()));
+    }
+
+    fn push_printable(&mut self, tone: Tone, text: &str) {
+        if text.is_empty() {
             return;
         }
-        self.text.push_str(&printable(text.as_ref()));
+        self.text.push_str(text);
         match self.runs.last_mut() {
             Some((end, last)) if *last == tone => *end = self.text.len(),
             _ => self.runs.push((self.text.len(), tone)),
@@ -60,7 +64,7 @@ impl Line {
     }
 
     pub fn append(&mut self, other: &Self) {
-        other.spans().for_each(|(tone, text)| self.push(tone, text));
+        other.spans().for_each(|(tone, text)| self.push_printable(tone, text));
     }
 
     pub fn then(mut self, other: &Self) -> Self {
@@ -76,7 +80,7 @@ impl Line {
 
     /// Adds spaces until the line is `width` columns wide.
     pub fn pad_to(&mut self, width: usize) {
-        self.push(Tone::Plain, " ".repeat(width.saturating_sub(self.width())));
+        self.push_printable(Tone::Plain, &" ".repeat(width.saturating_sub(self.width())));
     }
 
     pub fn text(&self) -> &str {
@@ -172,7 +176,7 @@ pub fn is_unprintable(c: char) -> bool {
 
 /// `text` on one line, with a visible stand-in for each character that cannot be printed.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_unprintable) {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) || !text.contains(is_unprintable) {
         return text.into();
     }
     let stand_in = |c: char| if c.is_whitespace() { ' ' } else { char::REPLACEMENT_CHARACTER };

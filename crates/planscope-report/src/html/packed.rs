@@ -31,9 +31,8 @@ pub fn after<T: Sync>(first: Html, items: &[T], view: impl Fn(&T) -> (String, Ht
     };
     let (plain, rest) = items.split_at(items.len().min(PLAIN_VIEWS));
     let mut views: Vec<_> = std::iter::once(first).chain(plain.iter().map(|item| view(item).1)).collect();
-    let batch = |batch: &[T]| with_deep_stack(|| batch.iter().map(|item| pack(view(item))).collect::<Vec<_>>());
     if !rest.is_empty() {
-        views.par_extend(rest.par_chunks(PLAIN_VIEWS).flat_map_iter(batch));
+        views.par_extend(rest.par_iter().map(|item| with_deep_stack(|| pack(view(item)))));
     }
     views
 }

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use crate::document::{Block, Column, Document, Item, Line, Table, Tone};
 use crate::words::number::{bar, counted, duration, grouped, short};
 
-/// Plans that one thread loads at a time: enough to pay for the deep stack that they share.
+/// Plans that are loaded sooner than threads start.
 const BATCH: usize = 256;
 
 /// What a run found out about one query.
@@ -22,7 +22,7 @@ pub struct Figures {
 
 impl Figures {
     fn of(query: &Query) -> Result<Self, RunError> {
-        let plan = query.plan.as_ref().map(|plan| plan.load()).transpose()?;
+        let plan = query.plan.as_ref().map(|plan| plan.load_tree()).transpose()?;
         let work = plan.as_ref().and_then(|plan| plan.work());
         let timing = Timing::of(&query.times_ms().collect::<Vec<_>>());
         Ok(Self { timing, work, cost: plan.filter(|_| work.is_none()).and_then(|plan| plan.cost()) })
@@ -31,9 +31,7 @@ impl Figures {
 
 /// The figures of each query, in order.
 pub fn figures(run: &Run) -> Result<Vec<Figures>, RunError> {
-    let batches = run.queries.par_chunks(BATCH);
-    let figures = batches.flat_map_iter(|batch| with_deep_stack(|| batch.iter().map(Figures::of).collect::<Vec<_>>()));
-    figures.collect()
+    run.queries.par_iter().with_min_len(BATCH).map(|query| with_deep_stack(|| Figures::of(query))).collect()
 }
 
 pub fn document(run: &Run, unit: Unit) -> Result<Document, RunError> {
