@@ -2,14 +2,23 @@
 
 #![no_main]
 
+use std::io::BufReader;
+use std::sync::Arc;
+
 use planscope_core::compare::{self, Options, Side};
+use planscope_core::run::Fetch;
 use planscope_core::{Run, read};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (text, file) = (read::decode(bytes), bytes.to_vec());
-    let fetch =
-        move |at: std::ops::Range<u64>| Ok(read::decode(&file[at.start as usize..at.end as usize]).into_owned());
-    let opened = if Run::is_benchbox(&text) { Run::from_benchbox(&text, None) } else { Run::from_lines(bytes, fetch) };
+    let fetch: Fetch = Arc::new(move |at| Ok(read::decode(&file[at.start as usize..at.end as usize]).into_owned()));
+    // A small buffer, so that every kind of token comes to lie across two reads.
+    let stream = BufReader::with_capacity(61, bytes);
+    let opened = match (Run::is_benchbox_plans(&text), Run::is_benchbox(&text)) {
+        (true, _) => Run::from_large_benchbox(None, stream, &fetch),
+        (_, true) => Run::from_benchbox(&text, None),
+        _ => Run::from_lines(stream, &fetch),
+    };
     let Ok(run) = opened else { return };
     _ = compare::runs(&run, &run, &Options::default());
     for pair in run.queries.windows(2) {

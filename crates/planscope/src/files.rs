@@ -12,7 +12,7 @@ use crate::error::InFile;
 use crate::{Error, Result};
 
 /// A run of 200,000 plans takes about half of this.
-pub const MAX_RUN_BYTES: u64 = 4 << 30;
+pub const MAX_RUN_BYTES: u64 = 16 << 30;
 
 /// 20,000 queries of a kilobyte take a third of this, and their tokens about a hundred times their size.
 const MAX_WORKLOAD_BYTES: u64 = 64 << 20;

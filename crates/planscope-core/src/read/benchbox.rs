@@ -12,6 +12,14 @@ use super::{Dialect, ReadError, Source, fill};
 use crate::expr::split_list;
 use crate::plan::{Access, JoinMethod, Node, Op, Plan};
 
+const TRUNCATED: &str = "\"truncated_at_depth\":";
+
+/// Whether BenchBox kept a tree, and all of it.
+pub fn is_whole(json: &[u8]) -> bool {
+    let has = |key: &str| memchr::memmem::find(json, key.as_bytes()).is_some();
+    has("\"operator_type\":") && !has(TRUNCATED)
+}
+
 pub fn plan(text: &str) -> Result<Plan, ReadError> {
     crate::limits::with_deep_stack(|| {
         let stored: Value = json::deserialize(text)?;
@@ -19,13 +27,13 @@ pub fn plan(text: &str) -> Result<Plan, ReadError> {
         if root.name().is_empty() {
             return Err(ReadError::NotAPlan);
         }
-        if text.contains("\"truncated_at_depth\":") {
+        if !is_whole(text.as_bytes()) {
             return Err(ReadError::Truncated("BenchBox kept only its upper levels".to_owned()));
         }
         let platform = stored.get("platform").as_str().unwrap_or_default().to_lowercase();
         let plan = match platform.as_str() {
-            "postgresql" => read_as(&platform, &postgresql(root, None)).map(assume_searches),
-            "duckdb" | "motherduck" => read_as(&platform, &json!([duckdb(root)])),
+            "postgresql" => read_as(&platform, (&postgresql(root, None)).into()).map(assume_searches),
+            "duckdb" | "motherduck" => read_as(&platform, Value::Array(vec![duckdb(root)])),
             "sqlite" => sqlite(root),
             "datafusion" => Ok(Plan::new(&platform, mend_datafusion(logical(root)))),
             _ => Ok(Plan::new(&platform, logical(root))),
@@ -66,8 +74,8 @@ impl<'a> Stored<'a> {
     }
 }
 
-fn read_as(platform: &str, output: &Owned) -> Result<Plan, ReadError> {
-    (Dialect::named(platform)?.read)(&Source::Json(output.into()))?.pop().ok_or(ReadError::NotAPlan)
+fn read_as(platform: &str, output: Value) -> Result<Plan, ReadError> {
+    (Dialect::named(platform)?.read)(&Source::Json(output))?.pop().ok_or(ReadError::NotAPlan)
 }
 
 fn postgresql(node: Stored, subplan: Option<&str>) -> Owned {
@@ -124,18 +132,17 @@ fn assume_searches(mut plan: Plan) -> Plan {
 }
 
 /// Whichever logical field it chose holds the operator's whole `extra_info`, as JSON in a string.
-fn duckdb(node: Stored) -> Owned {
+fn duckdb(node: Stored) -> Value {
     let fields =
         ["join_conditions", "filter_expressions", "aggregation_functions", "sort_keys", "projection_expressions"];
-    let mut texts = fields.into_iter().flat_map(|field| node.texts(field));
-    let mut details: Map<_, _> = texts.find_map(|text| serde_json::from_str(text).ok()).unwrap_or_default();
-    details.extend(node.word("table_name").map(|table| ("Table".to_owned(), table.into())));
-    let fields = [
-        ("name", Owned::from(node.name())),
-        ("extra_info", details.into()),
-        ("children", node.children().map(duckdb).collect()),
-    ];
-    fields.into_iter().collect()
+    let texts = fields.into_iter().flat_map(|field| node.texts(field));
+    let mut objects = texts.filter(|text| text.starts_with('{')).filter_map(|text| serde_json::from_str(text).ok());
+    let mut details = if let Some(Value::Object(details)) = objects.next() { details } else { <_>::default() };
+    node.word("table_name").into_iter().for_each(|table| _ = details.insert("Table", table.into()));
+    let children = Value::Array(node.children().map(duckdb).collect());
+    Value::Object(
+        vec![("name", node.name().into()), ("extra_info", Value::Object(details)), ("children", children)].into(),
+    )
 }
 
 /// It chains SQLite's steps, each beneath the one before, and so loses where a subquery ends.

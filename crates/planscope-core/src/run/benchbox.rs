@@ -3,12 +3,14 @@
 //! `NAME.json` lists executions. `NAME.plans.json` holds plans under keys such as `Q1#0`, `Q1#0:power` or `1`.
 
 use std::collections::{BTreeMap, HashMap};
+use std::io::BufRead;
 
 use memchr::memmem;
 use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::outline::{Fetch, Outline};
 use super::{BenchmarkRecord, Execution, Phase, Query, Run, RunError};
 use crate::read::benchbox;
 
@@ -78,18 +80,27 @@ impl Run {
 
     /// Reads BenchBox's results with their `plans`. A plans file alone may stand for the results.
     pub fn from_benchbox(results: &str, plans: Option<&str>) -> Result<Self, RunError> {
-        let (results, plans) = if Self::is_benchbox_plans(results) {
-            (Results::default(), Some(results))
-        } else {
-            (parse(results)?, plans)
-        };
+        match Self::is_benchbox_plans(results) {
+            true => Self::of_benchbox(None, Some(results), None),
+            false => Self::of_benchbox(Some(results), plans, None),
+        }
+    }
+
+    /// Like [`Run::from_benchbox`], but leaves the plans in their file. When one is loaded, `fetch` reads it.
+    pub fn from_large_benchbox(results: Option<&str>, plans: impl BufRead, fetch: &Fetch) -> Result<Self, RunError> {
+        let outline = Outline::of_benchbox_plans(plans, fetch).map_err(serde_json::Error::io)?;
+        Self::of_benchbox(results, Some(&crate::read::decode(&outline.json)), Some(&outline))
+    }
+
+    fn of_benchbox(results: Option<&str>, plans: Option<&str>, outline: Option<&Outline>) -> Result<Self, RunError> {
+        let results: Results = results.map(parse).transpose()?.unwrap_or_default();
         let plans: Option<Plans> = plans.map(parse).transpose()?;
         let mut queries = queries(&results.queries);
         if let Some(plans) = &plans {
             if queries.is_empty() {
                 queries = planned_queries(plans);
             }
-            queries.par_iter_mut().for_each(|(query, keys)| attach(query, keys, plans));
+            queries.par_iter_mut().for_each(|(query, keys)| attach(query, keys, plans, outline));
         }
         let queries: Vec<_> = queries.into_iter().map(|(query, _)| query).collect();
         let planned_on = queries.iter().find_map(|query| Some(query.plan.as_ref()?.load().ok()?.platform.clone()));
@@ -162,11 +173,12 @@ fn planned_queries(plans: &Plans) -> Vec<(Query, Vec<String>)> {
     keys.into_iter().map(|(id, keys)| (Query { id, ..Query::default() }, keys)).collect()
 }
 
-fn attach(query: &mut Query, keys: &[String], plans: &Plans) {
+fn attach(query: &mut Query, keys: &[String], plans: &Plans, outline: Option<&Outline>) {
     let Some(captured) = keys.iter().find_map(|key| plans.queries.get(key)) else { return };
     query.plan_capture_time_ms = captured.capture_time_ms;
-    match benchbox::plan(captured.plan.get()) {
-        Ok(plan) => query.plan = Some(plan.into()),
+    let left_in_file = outline.and_then(|outline| outline.plan(captured.plan.get()));
+    match left_in_file.map_or_else(|| benchbox::plan(captured.plan.get()).map(Into::into), |plan| Ok(plan.into())) {
+        Ok(plan) => query.plan = Some(plan),
         Err(error) => query.capture_error = Some(error.to_string()),
     }
 }

@@ -1,12 +1,11 @@
 //! A run as a JSON file.
 
-use std::io::{self, BufRead, Write};
-use std::ops::Range;
-use std::sync::Arc;
+use std::io::{BufRead, Write};
 
 use serde::{Deserialize, Serialize};
 
 use super::Run;
+use super::outline::{Fetch, Outline};
 use crate::ReadError;
 
 /// The version of the run file's layout. A file of any released version must keep opening.
@@ -61,33 +60,11 @@ impl Run {
         start.starts_with(format!("{{\n  \"format_version\": {FORMAT_VERSION},").as_bytes())
     }
 
-    /// Reads a run file and leaves its plans there, so that memory does not grow with them. When one is loaded,
-    /// `fetch` reads its range of the file's bytes.
-    pub fn from_lines(
-        mut lines: impl BufRead,
-        fetch: impl Fn(Range<u64>) -> io::Result<String> + Send + Sync + 'static,
-    ) -> Result<Self, RunError> {
-        const PLAN: &[u8] = b"      \"plan\": ";
-        let (mut rest, mut ranges, mut position) = (Vec::new(), Vec::new(), 0);
-        loop {
-            let start = rest.len();
-            let length = lines.read_until(b'\n', &mut rest).map_err(serde_json::Error::io)? as u64;
-            if length == 0 {
-                break;
-            }
-            if rest[start..].strip_prefix(PLAN).is_some_and(|json| json.starts_with(b"{") && json.ends_with(b"}\n")) {
-                rest.truncate(start + PLAN.len());
-                rest.extend(format!("{}\n", ranges.len()).bytes());
-                ranges.push(position + PLAN.len() as u64..position + length - 1);
-            }
-            position += length;
-        }
-        let mut run = Self::from_json(&crate::read::decode(&rest))?;
-        let fetch = Arc::new(fetch);
-        for plan in run.queries.iter_mut().filter_map(|query| query.plan.as_mut()) {
-            let fetch = fetch.clone();
-            plan.defer(|number| ranges.get(number).cloned().map(|range| move || fetch(range.clone())));
-        }
+    /// Reads a run file and leaves its plans there. When one is loaded, `fetch` reads it.
+    pub fn from_lines(lines: impl BufRead, fetch: &Fetch) -> Result<Self, RunError> {
+        let outline = Outline::of_run(lines, fetch).map_err(serde_json::Error::io)?;
+        let mut run = Self::from_json(&crate::read::decode(&outline.json))?;
+        run.queries.iter_mut().filter_map(|query| query.plan.as_mut()).for_each(|plan| plan.find_in(&outline));
         Ok(run)
     }
 

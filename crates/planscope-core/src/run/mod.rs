@@ -3,6 +3,7 @@
 mod baseline;
 mod benchbox;
 mod file;
+mod outline;
 mod query;
 mod relation;
 #[cfg(test)]
@@ -15,6 +16,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub use file::{FORMAT_VERSION, RunError};
+pub use outline::Fetch;
 pub use query::{Execution, Location, Phase, Query, ResultSummary, names_match};
 pub use relation::{Index, Relation, RelationKind};
 pub use statement::{Param, Statement, Value};

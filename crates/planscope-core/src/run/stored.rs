@@ -2,15 +2,16 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::ops::Range;
 
+use serde::ser::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::RunError;
-use crate::plan::PlanDocument;
+use super::outline::{Fetch, Outline};
+use crate::plan::{Plan, PlanDocument};
 use crate::read::{self, READER_VERSION, json};
-use crate::{Plan, limits};
 
 /// A plan that was just captured, or one that is still the JSON of a run file.
 #[derive(Clone)]
@@ -20,8 +21,29 @@ pub struct StoredPlan(Form);
 enum Form {
     Built(Box<Plan>),
     Json(Box<RawValue>),
-    /// JSON that was left in its file.
-    Deferred(Arc<dyn Fn() -> std::io::Result<String> + Send + Sync>),
+    InFile(InFile),
+}
+
+/// JSON that was left in its file.
+#[derive(Clone)]
+pub(super) struct InFile {
+    pub fetch: Fetch,
+    pub bytes: Range<u64>,
+    pub writer: Writer,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Writer {
+    Planscope { tree_bytes: Option<usize> },
+    Benchbox,
+}
+
+impl InFile {
+    /// The first bytes, or all.
+    fn read(&self, length: Option<usize>) -> Result<String, serde_json::Error> {
+        let Range { start, end } = self.bytes;
+        (self.fetch)(start..length.map_or(end, |length| start + length as u64)).map_err(serde_json::Error::io)
+    }
 }
 
 #[derive(Serialize)]
@@ -44,15 +66,12 @@ impl StoredPlan {
         if let Form::Built(plan) = &mut self.0 { Some(plan) } else { None }
     }
 
-    /// Replaces a plan that is only a number, as [`Run::from_lines`](super::Run::from_lines) leaves them.
-    pub(super) fn defer<F>(&mut self, numbered: impl FnOnce(usize) -> Option<F>)
-    where
-        F: Fn() -> std::io::Result<String> + Send + Sync + 'static,
-    {
+    /// Replaces a plan that is only its number in `outline`.
+    pub(super) fn find_in(&mut self, outline: &Outline) {
         if let Form::Json(json) = &self.0
-            && let Some(fetch) = json.get().parse().ok().and_then(numbered)
+            && let Some(plan) = outline.plan(json.get())
         {
-            self.0 = Form::Deferred(Arc::new(fetch));
+            *self = plan.into();
         }
     }
 
@@ -67,21 +86,39 @@ impl StoredPlan {
     }
 
     fn build(&self, with_raw: bool) -> Result<Cow<'_, Plan>, RunError> {
-        let text = match &self.0 {
+        Ok(Cow::Owned(match &self.0 {
             Form::Built(plan) => return Ok(Cow::Borrowed(plan)),
-            Form::Json(json) => Cow::Borrowed(json.get()),
-            Form::Deferred(fetch) => Cow::Owned(fetch().map_err(serde_json::Error::io)?),
-        };
-        read::check_count(&text, "\"op\":")?;
-        // Our own writer puts the version first and the raw text last, right after the tree.
-        if text.starts_with(&format!("{{\"reader_version\":{READER_VERSION},")) {
-            let tree_end = memchr::memmem::find(text.as_bytes(), b"]},\"raw\":\"").filter(|_| !with_raw);
-            let wanted = tree_end.map_or(Cow::Borrowed(&*text), |end| [&text[..end], "]}}"].concat().into());
-            return Ok(Cow::Owned(parse(&wanted)?));
-        }
-        let (plan, Version { reader_version }) = (parse(&text)?, json::deserialize(&text)?);
-        Ok(Cow::Owned(if reader_version < READER_VERSION { read_again(plan) } else { plan }))
+            Form::Json(json) => match (!with_raw).then(|| tree_bytes(json.get().as_bytes())).flatten() {
+                Some(length) => parse_tree(&json.get()[..length])?,
+                None => parse_whole(json.get())?,
+            },
+            Form::InFile(file) => match file.writer {
+                Writer::Planscope { tree_bytes: length @ Some(_) } if !with_raw => parse_tree(&file.read(length)?)?,
+                Writer::Planscope { .. } => parse_whole(&file.read(None)?)?,
+                Writer::Benchbox => read::benchbox::plan(&file.read(None)?)?,
+            },
+        }))
     }
+}
+
+/// planscope writes the reader's version first.
+fn is_current(json: &[u8]) -> bool {
+    json.starts_with(format!("{{\"reader_version\":{READER_VERSION},").as_bytes())
+}
+
+/// How much of a stored plan comes before its raw text, which is last. An older reader's plan needs that text.
+pub(super) fn tree_bytes(json: &[u8]) -> Option<usize> {
+    is_current(json).then(|| Some(memchr::memmem::find(json, b"]},\"raw\":\"")? + "]}".len()))?
+}
+
+fn parse_tree(start: &str) -> Result<Plan, RunError> {
+    parse(&[start, "}"].concat())
+}
+
+fn parse_whole(text: &str) -> Result<Plan, RunError> {
+    let plan = parse(text)?;
+    let is_old = !is_current(text.as_bytes()) && json::deserialize::<Version>(text)?.reader_version < READER_VERSION;
+    Ok(if is_old { read_again(plan) } else { plan })
 }
 
 impl std::fmt::Debug for StoredPlan {
@@ -91,6 +128,7 @@ impl std::fmt::Debug for StoredPlan {
 }
 
 fn parse(text: &str) -> Result<Plan, RunError> {
+    read::check_count(text, "\"op\":")?;
     let plan = json::deserialize(text)?;
     read::check_size(&plan)?;
     Ok(plan)
@@ -119,20 +157,25 @@ impl From<Plan> for StoredPlan {
     }
 }
 
+impl From<InFile> for StoredPlan {
+    fn from(plan: InFile) -> Self {
+        Self(Form::InFile(plan))
+    }
+}
+
 /// Writes the plan on one line, however the file around it is indented: indenting a tree takes quadratic space.
 impl Serialize for StoredPlan {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match &self.0 {
             Form::Json(json) => json.serialize(serializer),
-            Form::Deferred(fetch) => {
-                let json = fetch().and_then(|text| Ok(RawValue::from_string(text)?));
-                json.map_err(serde::ser::Error::custom)?.serialize(serializer)
+            Form::InFile(file @ InFile { writer: Writer::Planscope { .. }, .. }) => {
+                file.read(None).and_then(RawValue::from_string).map_err(S::Error::custom)?.serialize(serializer)
             }
-            Form::Built(plan) => limits::with_deep_stack(|| {
-                serde_json::value::to_raw_value(&Written { reader_version: READER_VERSION, document: plan.document() })
-            })
-            .map_err(serde::ser::Error::custom)?
-            .serialize(serializer),
+            _ => {
+                let plan = self.load().map_err(S::Error::custom)?;
+                let written = Written { reader_version: READER_VERSION, document: plan.document() };
+                serde_json::value::to_raw_value(&written).map_err(S::Error::custom)?.serialize(serializer)
+            }
         }
     }
 }

@@ -1,7 +1,11 @@
 //! BenchBox's result files as runs.
 
+use std::io::BufReader;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use planscope_core::plan::{JoinType, Role};
-use planscope_core::run::Phase;
+use planscope_core::run::{Fetch, Phase};
 use planscope_core::{Op, Plan, Run};
 use serde_json::{Value, json};
 
@@ -98,4 +102,26 @@ fn a_plan_that_benchbox_cut_is_not_used() {
     let root = operator("Sort", "Sort", json!({}), &[json!({ "operator_type": "Join", "truncated_at_depth": 51 })]);
     let run = Run::from_benchbox(&plans_file("postgresql", &[("1", root)]), None).unwrap();
     assert!(run.queries[0].plan.is_none() && run.queries[0].capture_error.is_some());
+}
+
+#[test]
+fn plans_that_stay_in_their_file_read_as_the_others_do() {
+    let cut = operator("Sort", "Sort", json!({}), &[json!({ "operator_type": "Join", "truncated_at_depth": 51 })]);
+    let odd = operator("Scan", "Seq Scan", json!({ "filter_expressions": [r#"a = '}"{é\'"#] }), &[]);
+    let text = plans_file("postgresql", &[("1", odd), ("2", cut), ("3", Value::Null), ("4", scan("Seq Scan", "t"))]);
+    let whole = json!(Run::from_benchbox(&text, None).unwrap());
+    let (file, fetches) = (text.clone(), Arc::new(AtomicUsize::new(0)));
+    let counter = fetches.clone();
+    let fetch: Fetch = Arc::new(move |bytes| {
+        counter.fetch_add(1, Ordering::Relaxed);
+        Ok(file[bytes.start as usize..bytes.end as usize].to_owned())
+    });
+    // Each kind of token comes to lie across two reads.
+    for buffer in [1, 2, 7, 4096] {
+        fetches.store(0, Ordering::Relaxed);
+        let run = Run::from_large_benchbox(None, BufReader::with_capacity(buffer, text.as_bytes()), &fetch).unwrap();
+        assert_eq!(fetches.load(Ordering::Relaxed), 1, "only the plan that tells the platform is built");
+        assert_eq!(json!(run), whole);
+    }
+    assert!(Run::from_large_benchbox(None, &text.as_bytes()[..text.len() / 2], &fetch).is_err());
 }

@@ -76,8 +76,8 @@ fn an_oversized_file_is_refused_without_being_read() {
     for (name, start, gibibytes) in [
         ("plans/plan.txt", SCAN, 3),
         ("big.sql", "SELECT 1;", 3),
-        ("run.json", "{\n  \"format_version\": 1,", 5),
-        ("baselines/sqlite/w.json", "{\n  \"format_version\": 1,", 5),
+        ("run.json", "{\n  \"format_version\": 1,", 17),
+        ("baselines/sqlite/w.json", "{\n  \"format_version\": 1,", 17),
     ] {
         project.write(name, start);
         File::options().write(true).open(project.path(name)).unwrap().set_len(gibibytes << 30).unwrap();
@@ -90,8 +90,8 @@ fn an_oversized_file_is_refused_without_being_read() {
         ("check --config /dev/zero", 256),
         ("run --db app.db --workload big.sql", 64),
         ("run --db app.db --workload /dev/zero", 64),
-        ("show-plan run.json", 4096),
-        ("check --db app.db --workload w.sql", 4096),
+        ("show-plan run.json", 16384),
+        ("check --db app.db --workload w.sql", 16384),
     ] {
         project.run_after(&format!("{CAPS}; exec </dev/zero"), 2, line).says(&format!("over the limit of {limit} MiB"));
     }
