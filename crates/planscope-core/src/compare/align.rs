@@ -10,27 +10,23 @@ use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 
 use super::Pair;
 use super::partitions::stem;
-use super::view::{View, bare, details};
+use super::view::{View, bare, details, expressions};
+use crate::expr::equal_but_for_literals;
 use crate::{Node, Op, Plan};
 
-/// Whether two plans differ in their figures alone.
-pub(super) fn are_identical(plans: Pair<&Plan>) -> bool {
+/// Whether two plans differ in nothing but their figures and their literals.
+pub(super) fn are_alike(plans: Pair<&Plan>) -> bool {
     fn shape(node: &Node) -> impl PartialEq {
         let what = (node.op, &node.name, node.role, &node.label, node.correlated, node.partial, node.children.len());
         let access = (&node.table, &node.alias, node.access, &node.index, node.covering, node.automatic_index);
-        let conditions = (&node.where_terms, &node.join_conditions, &node.filters, node.join_type, node.join_method);
-        (
-            what,
-            access,
-            conditions,
-            details(node),
-            &node.projections,
-            &node.temp_reason,
-            node.partitions,
-            &node.distribution,
-        )
+        let how = (node.join_type, node.join_method, &node.temp_reason, node.partitions, &node.distribution);
+        (what, access, how, expressions(node).map(<[_]>::len))
     }
-    plans.before.nodes().map(shape).eq(plans.after.nodes().map(shape))
+    // Two plans of one shape have as many nodes.
+    plans.before.nodes().zip(plans.after.nodes()).all(|(before, after)| {
+        let mut texts = expressions(before).into_iter().flatten().zip(expressions(after).into_iter().flatten());
+        shape(before) == shape(after) && texts.all(|(before, after)| equal_but_for_literals(before, after))
+    })
 }
 
 /// Pairs each node with the one in its place, for plans that are known to have one shape.

@@ -7,13 +7,13 @@ use super::facts::Facts;
 use super::view::View;
 use super::{Basis, Detail, KeepPlans, Options, Pair, QueryComparison, Similarity, TimeChange, Timing, Verdict};
 use super::{align, causes, structure, verdict, warnings};
-use crate::Plan;
 use crate::run::{RunError, StoredPlan};
+use crate::{Node, Plan};
 
 /// Compares a query that one run may lack, or may have failed in. Its plans are built only for as long as this takes.
 pub(super) fn in_runs(facts: Pair<Option<Facts>>, options: &Options) -> Result<QueryComparison, RunError> {
     let queries = facts.map(|facts| facts.map(|facts| facts.query));
-    let load = if options.keep_plans == super::KeepPlans::None { StoredPlan::load_tree } else { StoredPlan::load };
+    let load = if options.keep_plans == KeepPlans::None { StoredPlan::load_tree } else { StoredPlan::load };
     let plans = queries.map(|query| query.and_then(|query| query.plan.as_ref()).map(load).transpose());
     let plans = Pair { before: plans.before?, after: plans.after? };
     let (mut compared, pairs) = match (verdict::without_plans(queries), plans.as_ref().map(Option::as_deref).both()) {
@@ -63,13 +63,12 @@ fn by_plans(
     warnings::of_data(plans, facts, &mut compared);
 
     // Most queries of most comparisons end here.
-    let is_identical = align::are_identical(plans);
-    let spills =
-        plans.map(|plan| plan.nodes().map(|node| node.actual.and_then(|actual| actual.spilled_bytes).is_some()));
-    if is_identical && compared.verdict == Verdict::Unchanged && spills.before.eq(spills.after) {
-        let operators = plans.after.nodes().count();
-        compared.similarity = Some(Similarity::of_identical(operators));
-        return (compared, (0..operators).zip(0..).collect());
+    let is_alike = align::are_alike(plans);
+    let conduct = plans.map(|plan| plan.nodes().map(conduct));
+    if is_alike && compared.verdict == Verdict::Unchanged && conduct.before.eq(conduct.after) {
+        let similarity = Similarity::of_alike(plans);
+        compared.similarity = Some(similarity);
+        return (compared, (0..similarity.operators.after).zip(0..).collect());
     }
 
     let catalogs = facts.map_or_else(Pair::default, |facts| facts.map(|facts| Some(facts.catalog)));
@@ -77,7 +76,7 @@ fn by_plans(
     let known = Known {
         verdict: compared.verdict,
         across_platforms: plans.map(|plan| &plan.platform).differs(),
-        same_physical_fingerprint: is_identical || !plans.map(|plan| plan.fingerprints().physical).differs(),
+        same_physical_fingerprint: is_alike || !plans.map(|plan| plan.fingerprints().physical).differs(),
     };
     if known.same_physical_fingerprint
         && plans.before.nodes().map(|node| node.op).eq(plans.after.nodes().map(|node| node.op))
@@ -102,6 +101,12 @@ fn by_plans(
         compared.causes = causes::of(facts, Some(views), &compared);
     }
     (compared, views.before.pairs().collect())
+}
+
+/// What a node can do differently within one plan: spill, be pruned while the statement runs, or get no workers.
+fn conduct(node: &Node) -> [bool; 3] {
+    let actual = node.actual.unwrap_or_default();
+    [actual.spilled_bytes.is_some(), actual.loops == Some(0.0), node.workers == Some(0)]
 }
 
 impl KeepPlans {

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::align::hash;
-use super::view::{View, bare, details};
+use super::view::{View, bare, details, expressions};
 use super::{Pair, Similarity};
 use crate::expr::columns;
 use crate::plan::JoinType;
-use crate::{Node, Op};
+use crate::{Node, Op, Plan};
 
 /// The shares of the structural, operator and property scores in the overall one.
 const SHARES: [f64; 3] = [0.4, 0.4, 0.2];
@@ -16,9 +16,16 @@ const SHARES: [f64; 3] = [0.4, 0.4, 0.2];
 const OTHER_METHOD_CREDIT: f64 = 0.5;
 
 impl Similarity {
-    pub(super) fn of_identical(operators: usize) -> Self {
-        let operators = Pair { before: operators, after: operators };
-        Self { overall: 1.0, structural: 1.0, operator: 1.0, property: 1.0, operators, ..Self::default() }
+    /// For plans that differ in their literals at most.
+    pub(super) fn of_alike(plans: Pair<&Plan>) -> Self {
+        let mut similarity = Self { structural: 1.0, operator: 1.0, ..Self::default() };
+        for (before, after) in plans.before.nodes().zip(plans.after.nodes()) {
+            let nodes = Pair { before, after };
+            similarity.operators = similarity.operators.map(|count| count + 1);
+            similarity.note(if nodes.map(expressions).differs() { overlap(nodes.map(properties)) } else { 1.0 });
+        }
+        similarity.property /= similarity.operators.after as f64;
+        similarity.weighed()
     }
 
     /// Across platforms only the logical operators count, and their methods do not.
@@ -53,18 +60,25 @@ impl Similarity {
             similarity.type_mismatches += usize::from(other_method);
             similarity.operator += if other_method { OTHER_METHOD_CREDIT } else { 1.0 };
 
-            let agreement = overlap(nodes.map(if across_platforms { portable_properties } else { properties }));
-            similarity.property_mismatches += usize::from(agreement < 1.0);
-            similarity.property += agreement;
+            similarity.note(overlap(nodes.map(if across_platforms { portable_properties } else { properties })));
         }
         let off_level: isize = surplus_by_level.iter().filter(|surplus| surplus.is_positive()).sum();
         let share = |matched: f64| if total == 0 { 1.0 } else { 2.0 * matched / total as f64 };
         similarity.structural = share(pairs.len() as f64 - off_level as f64);
         similarity.operator = share(similarity.operator);
         similarity.property = if pairs.is_empty() { share(0.0) } else { similarity.property / pairs.len() as f64 };
-        let scores = [similarity.structural, similarity.operator, similarity.property];
-        similarity.overall = scores.iter().zip(SHARES).map(|(score, share)| score * share).sum();
-        similarity
+        similarity.weighed()
+    }
+
+    /// Counts how far the properties of one pair of nodes agree.
+    fn note(&mut self, agreement: f64) {
+        self.property_mismatches += usize::from(agreement < 1.0);
+        self.property += agreement;
+    }
+
+    fn weighed(self) -> Self {
+        let scores = [self.structural, self.operator, self.property];
+        Self { overall: scores.iter().zip(SHARES).map(|(score, share)| score * share).sum(), ..self }
     }
 }
 

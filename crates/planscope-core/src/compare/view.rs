@@ -131,6 +131,13 @@ pub(super) fn bare(text: &str) -> Canonical {
     canonical(text, |_| "")
 }
 
+/// Every expression of a node that a comparison looks at.
+pub(super) fn expressions(node: &Node) -> [&[String]; 9] {
+    let [grouping, order, aggregates, limit, offset] = details(node).map(|(_, texts)| texts);
+    let Node { where_terms, join_conditions, filters, projections, .. } = node;
+    [where_terms, join_conditions, filters, projections, grouping, order, aggregates, limit, offset]
+}
+
 /// What a node computes, under the word that a sentence has for it.
 pub(super) fn details(node: &Node) -> [(&'static str, &[String]); 5] {
     [

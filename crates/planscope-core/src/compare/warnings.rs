@@ -106,8 +106,9 @@ pub(super) fn of_time(compared: &mut QueryComparison, options: &Options) {
         }
         return;
     };
-    let slower = format!("takes {ratio:.1} times as long (95% interval {low:.1} to {high:.1})");
-    let faster = format!("is {:.1} times as fast (95% interval {:.1} to {:.1})", 1.0 / ratio, 1.0 / high, 1.0 / low);
+    let slower = format_args!("takes {ratio:.1} times as long (95% interval {low:.1} to {high:.1})");
+    let [speed, least, most] = [ratio, high, low].map(f64::recip);
+    let faster = format_args!("is {speed:.1} times as fast (95% interval {least:.1} to {most:.1})");
     if let Some(limit) = options.max_time_increase.filter(|limit| low > 1.0 + limit) {
         let message = format!("it {slower}, and the limit is {:.0}% more", limit * 100.0);
         compared.violations.push(Violation { rule: "max_time_increase", message });

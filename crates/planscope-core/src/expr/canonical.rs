@@ -30,15 +30,25 @@ enum Piece<'a> {
 pub fn mask_literals(text: &str) -> String {
     let (mut masked, mut copied) = (String::with_capacity(text.len()), 0);
     for token in lex(text) {
-        let mask = match token.kind {
-            Kind::String => STRING_MASK,
-            Kind::Number if !is_position(text, &token) => NUMBER_MASK,
-            _ => continue,
-        };
+        let Some(mask) = mask(text, &token) else { continue };
         masked.extend([&text[copied..token.start], mask]);
         copied = token.end();
     }
     masked + &text[copied..]
+}
+
+/// Whether two expressions are written alike, whatever their numbers and strings.
+pub fn equal_but_for_literals(one: &str, other: &str) -> bool {
+    let masked = |text| lex(text).map(move |token| mask(text, &token).unwrap_or(token.text));
+    one == other || masked(one).eq(masked(other))
+}
+
+fn mask(text: &str, token: &Token) -> Option<&'static str> {
+    match token.kind {
+        Kind::String => Some(STRING_MASK),
+        Kind::Number if !is_position(text, token) => Some(NUMBER_MASK),
+        _ => None,
+    }
 }
 
 /// Spells `text` canonically. `relation` is given each column's qualifier, and names the relation behind it or none.
@@ -66,7 +76,7 @@ fn is_position(text: &str, number: &Token) -> bool {
 }
 
 fn pieces<'a>(text: &'a str, mut relation: impl FnMut(Option<&str>) -> &'a str) -> Vec<Piece<'a>> {
-    let mut pieces = Vec::with_capacity(8);
+    let mut pieces = Vec::with_capacity(16);
     let mut tokens = lex(text).peekable();
     while let Some(token) = tokens.next() {
         let piece = match token.kind {
@@ -120,7 +130,7 @@ fn is_keyword(word: &str) -> bool {
         "when", "then", "else", "end", "as", "asc", "desc", "nulls", "distinct", "from", "for", "collate", "interval",
         "escape", "exists", "subplan", "initplan", "hashed",
     ];
-    KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(word))
+    word.len() <= "distinct".len() && KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(word))
 }
 
 fn ends_in_sign(pieces: &[Piece]) -> bool {
@@ -272,6 +282,7 @@ mod tests {
         assert_eq!(mask_literals(text), "t1.c2 >= <NUM> AND \"9\" ~~ <STR>::text AND #2 IN (<NUM>, <NUM>)");
         assert_eq!(bare(&mask_literals(text)).masked, bare(text).masked);
         assert_eq!(bare("x > '24'::numeric").masked, bare("x > 0.5").masked);
+        assert!(equal_but_for_literals("a < 1 OR b = 'x'", "a<2.5 OR b = 'y'") && !equal_but_for_literals("#1", "#2"));
         assert_ne!(bare("x > 1").exact, bare("x > 2").exact);
     }
 }

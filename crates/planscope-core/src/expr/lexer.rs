@@ -58,13 +58,23 @@ pub fn lex(text: &str) -> impl Iterator<Item = Token<'_>> + Clone {
 }
 
 fn in_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$') || !byte.is_ascii()
+    // A table, because this is asked of nearly every byte.
+    const IN_WORD: [bool; 256] = {
+        let (mut table, mut byte) = ([true; 256], 0_u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$');
+            byte += 1;
+        }
+        table
+    };
+    IN_WORD[usize::from(byte)]
 }
 
 fn in_comparison(byte: u8) -> bool {
     matches!(byte, b'<' | b'>' | b'=' | b'!' | b'~' | b'|' | b'&')
 }
 
+#[inline]
 fn skip(bytes: &[u8], from: usize, wanted: impl Fn(u8) -> bool) -> usize {
     from + bytes[from..].iter().take_while(|&&byte| wanted(byte)).count()
 }

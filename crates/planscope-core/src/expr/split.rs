@@ -18,7 +18,7 @@ pub fn split_list(text: &str) -> Vec<&str> {
 
 /// The conditions that AND joins, however they are bracketed, in order and each without its outer brackets.
 pub fn conjuncts(text: &str) -> Vec<String> {
-    if !lex(text).any(|token| token.is_word("AND")) {
+    if !text.as_bytes().windows(3).any(|letters| letters.eq_ignore_ascii_case(b"AND")) {
         return Some(unwrap_parens(text)).filter(|text| !text.is_empty()).map(str::to_owned).into_iter().collect();
     }
     let tokens: Vec<_> = lex(text).collect();
@@ -102,12 +102,14 @@ pub fn enclosed(text: &str) -> Option<(&str, &str)> {
 
 /// A name without its double quotes, backticks or square brackets.
 pub fn unquote(name: &str) -> Cow<'_, str> {
-    for (open, close, doubled) in [("\"", "\"", "\"\""), ("`", "`", "``"), ("[", "]", "]]")] {
-        if let Some(inner) = name.strip_prefix(open).and_then(|rest| rest.strip_suffix(close)) {
-            return if inner.contains(doubled) { inner.replace(doubled, close).into() } else { inner.into() };
-        }
-    }
-    name.into()
+    let (close, doubled) = match name.as_bytes() {
+        [b'"', .., b'"'] => ("\"", "\"\""),
+        [b'`', .., b'`'] => ("`", "``"),
+        [b'[', .., b']'] => ("]", "]]"),
+        _ => return name.into(),
+    };
+    let inner = &name[1..name.len() - 1];
+    if inner.contains(doubled) { inner.replace(doubled, close).into() } else { inner.into() }
 }
 
 /// The tokens outside all brackets, and the brackets that close there.

@@ -105,7 +105,7 @@ impl Differ<'_> {
     /// The same expression with another literal.
     pub(super) fn values(&mut self) {
         for ids in self.pairs().filter(|&ids| self.nodes(ids).after.op != Op::IndexProbe).collect::<Vec<_>>() {
-            let Pair { before, after } = self.nodes(ids).map(expressions);
+            let Pair { before, after } = self.nodes(ids).map(spelled);
             let is_new = |new: &Canonical| !before.iter().any(|(_, _, old)| old == new);
             let changed = after.iter().filter(|(_, _, new)| is_new(new)).find_map(|(heading, text, new)| {
                 let (_, old, _) =
@@ -122,7 +122,7 @@ impl Differ<'_> {
     }
 }
 
-fn expressions(node: &Node) -> Vec<(&'static str, &str, Canonical)> {
+fn spelled(node: &Node) -> Vec<(&'static str, &str, Canonical)> {
     let details =
         details(node).into_iter().flat_map(|(heading, texts)| texts.iter().map(move |text| (heading, &**text)));
     let conditions = node.conditions().map(|text| ("condition", text));
