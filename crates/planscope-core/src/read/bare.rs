@@ -27,7 +27,7 @@ pub fn quote_values(text: &str, mark: char, is_column: impl Fn(&str) -> bool) ->
         let rest = &text[at..];
         let infix = infix(rest);
         let mut length = first.len_utf8();
-        if let Some(&end) = names.get(&at) {
+        if let Some(&end) = (first == '(').then(|| names.get(&at)).flatten() {
             (length, wants_operand) = (end - at, false);
         } else if matches!(first, '(' | '[') {
             lists.push(first == '[' || !wants_operand);
@@ -65,7 +65,8 @@ pub fn quote_values(text: &str, mark: char, is_column: impl Fn(&str) -> bool) ->
 }
 
 fn infix(text: &str) -> Option<&'static str> {
-    INFIXES.iter().copied().find(|infix| text.starts_with(' ') && text.starts_with(infix))
+    let [b' ', first, ..] = text.as_bytes() else { return None };
+    INFIXES.iter().copied().find(|infix| infix.as_bytes()[1] == *first && text.starts_with(infix))
 }
 
 /// Where each bracket opens that is part of a column's name, as in `sum(x)#12`, and where it has closed.
@@ -108,7 +109,7 @@ fn operand<'a>(text: &'a str, in_list: bool, is_column: &impl Fn(&str) -> bool) 
             ' ' if depth == 0 && (infix(rest).is_some() || starts_suffix(&rest[1..])) => return (before, false),
             _ => {}
         }
-        is_word &= c.is_alphanumeric() || "_$.#@".contains(c);
+        is_word &= c.is_alphanumeric() || matches!(c, '_' | '$' | '.' | '#' | '@');
     }
     (text, false)
 }

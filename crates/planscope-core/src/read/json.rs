@@ -20,6 +20,11 @@ pub fn begins(text: &str) -> bool {
 
 /// The value that `text` begins with, and what follows it.
 pub fn first(text: &str) -> Result<(Value<'_>, &str), ReadError> {
+    // The parser's own limit on nesting suffices for nearly every plan, and spares a pass over the text.
+    let mut values = serde_json::Deserializer::from_str(text).into_iter();
+    if let Some(Ok(value)) = values.next() {
+        return Ok((value, &text[values.byte_offset()..]));
+    }
     let (value, rest) = text.split_at(end_of_value(text.as_bytes())?);
     Ok((parse(value)?, rest))
 }

@@ -72,9 +72,10 @@ pub fn unframe(text: &str) -> Result<Vec<Document<'_>>, ReadError> {
     }
     let ends = (text.trim_ascii_start().bytes().next(), text.trim_ascii_end().bytes().next_back());
     let is_markup = matches!(ends, (Some(b'['), Some(b']')) | (Some(b'{'), Some(b'}')) | (Some(b'<'), Some(b'>')));
-    let fence = ["```", "~~~"].into_iter().find(|fence| begins_a_line(text, fence));
-    match fence {
-        _ if is_markup => documents.push(plain::read(text)),
+    if is_markup {
+        return Ok(vec![plain::read(text)]);
+    }
+    match ["```", "~~~"].into_iter().find(|fence| begins_a_line(text, fence)) {
         Some(fence) => {
             for block in text.split(fence).skip(1).step_by(2) {
                 let (first, rest) = split_line(block.trim_start_matches(['`', '~']));

@@ -1,5 +1,6 @@
 //! DataFusion's expressions as plain SQL.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use crate::expr::{Kind, Token, conjuncts, enclosed, split_list, top_level, unwrap_parens};
@@ -81,13 +82,23 @@ fn split_alias(item: &str) -> (&str, &str) {
 
 /// `text` with its values in quotes, and without what is known only at run time.
 fn quoted(text: &str) -> String {
-    let text = replace_spans(text, "DynamicFilter", " ]", "true");
-    let text = replace_spans(&text, "scalar_subquery(", ")", "scalar_subquery()");
-    let text = untyped(&text.replace("(scalar subquery)", "scalar_subquery()").replace(" IN (SET) ", " IN "));
+    let mut text = Cow::from(text);
+    for (start, end, replacement) in [
+        ("DynamicFilter", " ]", "true"),
+        ("scalar_subquery(", ")", "scalar_subquery()"),
+        ("(scalar subquery)", "", "scalar_subquery()"),
+        (" IN (SET) ", "", " IN "),
+    ] {
+        if text.contains(start) {
+            text = replace_spans(&text, start, end, replacement).into();
+        }
+    }
+    let text = untyped(&text);
     // Logical plans, aggregate calls and the `tree` format print columns without positions, as do windows' names.
-    let has_position = |name: &str| name.rsplit_once('@').is_some_and(|(_, position)| position.parse::<u32>().is_ok());
+    let has_position =
+        |name: &str| name.trim_end_matches(|c: char| c.is_ascii_digit()).ends_with('@') && !name.ends_with('@');
     let has_positions = text.split([' ', ',', ')', ']']).any(has_position) && !text.contains(" BETWEEN ");
-    let in_name = |c: char| c.is_alphanumeric() || "_.#\"".contains(c);
+    let in_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '.' | '#' | '"');
     let looks_like_column =
         |name: &str| name.starts_with(|c: char| c.is_lowercase() || "_#\"".contains(c)) && name.chars().all(in_name);
     quote_values(&text, '@', |name| has_position(name) || !has_positions && looks_like_column(name))

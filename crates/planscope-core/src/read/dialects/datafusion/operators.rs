@@ -54,13 +54,21 @@ pub fn plan(platform: &str, root: Operator, logical: Option<Operator>) -> Result
     if root.walk().any(|node| subqueries(node).is_some_and(|count: usize| node.children.len() <= count)) {
         return Err(ReadError::Truncated("a subquery is missing".to_owned()));
     }
-    if let Some(logical) = logical {
+    if let Some(mut logical) = logical {
+        keep_tables(&mut logical);
         tables::name_after(&mut root, &node(logical, &mut Names::default()));
     }
     if let Some(qualifier) = names.only_qualifier() {
         tables::name_only_scan(&mut root, &qualifier);
     }
     Ok(Plan::new(platform, root))
+}
+
+/// Leaves only the arguments that name tables and their columns, since reading expressions is most of the work.
+fn keep_tables(operator: &mut Operator) {
+    let is_scan = op(&operator.name) == Op::Scan;
+    operator.arguments.retain(|(key, _)| key == "table" || is_scan && matches!(key.as_str(), "" | "projection"));
+    operator.children.iter_mut().for_each(keep_tables);
 }
 
 fn node(operator: Operator, names: &mut Names) -> Node {

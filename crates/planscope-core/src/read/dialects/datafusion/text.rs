@@ -23,8 +23,8 @@ pub fn read(lines: &[&str]) -> Result<Operator, ReadError> {
 
 /// Reads `Name: arguments, metrics=[…], statistics=[…], schema=[…]`, of which all but the name may be absent.
 pub fn operator(mut line: &str) -> Operator {
-    let mut take = |start| {
-        let (before, list) = line.strip_suffix(']')?.rsplit_once(start)?;
+    let mut take = |start: &str| {
+        let (before, list) = line.strip_suffix(']').filter(|line| line.contains(start))?.rsplit_once(start)?;
         line = before;
         Some(list)
     };

@@ -103,7 +103,9 @@ fn add(tree: &mut Tree, operator: &Value, parent: Option<usize>, depth: usize) -
     if let Some(target) = TARGETS.iter().find_map(|key| word(operator, key)).or(alias) {
         draft.target(word(operator, "Schema"), target, alias);
     }
-    note_spill(&mut draft, operator);
+    if field(operator, "Actual Loops").is_some() {
+        note_spill(&mut draft, operator);
+    }
     for (key, value) in fields(operator) {
         detail(&mut draft, key, value);
     }

@@ -127,9 +127,8 @@ fn opens_step(detail: &str) -> bool {
 
 fn is_heading(line: &str) -> bool {
     let words = line.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    line.trim() == HEADING
-        || words.clone().eq(["id", "parent", "notused", "detail"])
-        || words.eq(["selectid", "order", "from", "detail"])
+    let columns = [["id", "parent", "notused", "detail"], ["selectid", "order", "from", "detail"]];
+    line.trim() == HEADING || line.contains("detail") && columns.into_iter().any(|names| words.clone().eq(names))
 }
 
 /// A heading, a rule or a blank line.
