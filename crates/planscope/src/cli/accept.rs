@@ -3,7 +3,6 @@ use super::{Status, terminal};
 use crate::gate::Gate;
 use crate::{Error, Result};
 
-/// Record the plans and work of a workload as the baselines that `check` holds it to
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   planscope accept

@@ -7,7 +7,6 @@ use super::terminal::with_progress;
 use crate::report::Report;
 use crate::{Result, Workload, advise};
 
-/// Propose the fewest indexes that cut a workload's work the most, and create none
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   planscope advise app.db --workload queries

@@ -6,7 +6,6 @@ use crate::gate::Gate;
 use crate::report::Report;
 use crate::{Result, Verdict};
 
-/// Measure a workload, and fail if a query is worse than its baseline
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   planscope check

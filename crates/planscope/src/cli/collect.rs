@@ -7,7 +7,6 @@ use super::{Status, terminal};
 use crate::run::db_from_environment;
 use crate::{Error, Result, collect};
 
-/// Make a workload from PostgreSQL's pg_stat_statements or statement log
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   planscope collect --db postgresql://localhost/shop --limit 100

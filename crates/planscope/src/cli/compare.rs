@@ -7,7 +7,6 @@ use crate::compare::{self, Increase, KeepPlans, Selection};
 use crate::report::Report;
 use crate::{Comparison, Result};
 
-/// Say which queries got worse between two runs or plans, what changed, and why
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   planscope compare before.json after.json

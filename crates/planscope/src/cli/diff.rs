@@ -7,7 +7,6 @@ use crate::explain::{self, Variant};
 use crate::report::Report;
 use crate::{Param, Result, Statement};
 
-/// Compare the plans of two statements, or of one statement on two databases
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   planscope diff app.db --before \"SELECT * FROM users WHERE email = 'a'\" \\

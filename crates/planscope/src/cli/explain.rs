@@ -5,7 +5,6 @@ use super::params::ParamArgs;
 use crate::report::Report;
 use crate::{Result, explain};
 
-/// Show one statement's plan on a live database, and what deserves a look
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   planscope explain app.db 'SELECT * FROM orders WHERE customer_id = ?' -p 42

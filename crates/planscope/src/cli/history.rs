@@ -6,7 +6,6 @@ use super::thresholds::ThresholdArgs;
 use crate::report::Report;
 use crate::{Result, compare, history};
 
-/// Follow each query through a folder of runs: when its plan changed, how, and at what cost
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   planscope history

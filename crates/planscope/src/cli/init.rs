@@ -3,7 +3,6 @@ use super::{Status, terminal};
 use crate::Result;
 use crate::gate::{self, CONFIG_FILE, Config};
 
-/// Write a planscope.toml for `accept` and `check`
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   planscope init --setup migrations --setup seed.sql --workload queries

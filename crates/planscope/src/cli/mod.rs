@@ -53,30 +53,45 @@ struct Cli {
     color: clap::ColorChoice,
 }
 
+// Only the command that is named has its options built.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Time a workload or a benchmark, capture its plans, and save them as a run
     Run(Box<run::Args>),
+    /// Show a plan from a run, or any EXPLAIN output
     ShowPlan(show_plan::Args),
+    /// Say which queries got worse between two runs or plans, what changed, and why
     Compare(compare::Args),
+    /// Show one statement's plan on a live database, and what deserves a look
     Explain(explain::Args),
+    /// Compare the plans of two statements, or of one statement on two databases
     Diff(diff::Args),
+    /// Show what creating or dropping indexes would do, without changing the database
     Whatif(whatif::Args),
+    /// Propose the fewest indexes that cut a workload's work the most, and create none
     Advise(advise::Args),
+    /// Write a planscope.toml for `accept` and `check`
     Init(init::Args),
+    /// Record the plans and work of a workload as the baselines that `check` holds it to
     Accept(accept::Args),
+    /// Measure a workload, and fail if a query is worse than its baseline
     Check(check::Args),
+    /// Make a workload from PostgreSQL's pg_stat_statements or statement log
     Collect(collect::Args),
+    /// Follow each query through a folder of runs: when its plan changed, how, and at what cost
     History(history::Args),
+    /// Measure time, work and plan in every iteration, perhaps across the values of a setting
     Sweep(sweep::Args),
+    /// Print a plan or a run that is safe to share, and still compares as before
     Redact(redact::Args),
+    /// List the platforms, whether each is ready here, and the step that makes it so
     Platforms(platforms::Args),
     /// Print a completion script for a shell
     #[command(
         after_help = "Examples:\n  planscope completions bash > ~/.local/share/bash-completion/completions/planscope"
     )]
-    Completions {
-        shell: clap_complete::Shell,
-    },
+    Completions { shell: clap_complete::Shell },
 }
 
 /// How a command ended, as its exit status.
@@ -95,7 +110,6 @@ impl Status {
 
 /// Runs the command in `args`, whose first item is the program's name, and gives its exit status.
 pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
-    let args: Vec<_> = args.into_iter().collect();
     let args: Vec<_> = args.into_iter().collect();
     let parsed = Cli::command().try_get_matches_from(&args).and_then(|all| Ok((Cli::from_arg_matches(&all)?, all)));
     let (cli, matches) = match parsed {
@@ -154,8 +168,9 @@ mod tests {
 
     #[test]
     fn every_command_is_well_formed_and_shows_examples() {
-        Cli::command().debug_assert();
-        for command in Cli::command().get_subcommands() {
+        let mut all = Cli::command();
+        all.build();
+        for command in all.get_subcommands().filter(|command| command.get_name() != "help") {
             let examples = command.get_after_help().map(ToString::to_string).unwrap_or_default();
             assert!(examples.contains(&format!("planscope {}", command.get_name())), "{}", command.get_name());
         }

@@ -7,7 +7,6 @@ use super::output::FormatArgs;
 use crate::Result;
 use crate::report::{PlatformStatus, Report};
 
-/// List the platforms, whether each is ready here, and the step that makes it so
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  planscope platforms\n  planscope platforms --driver ./libduckdb.so")]
 pub struct Args {

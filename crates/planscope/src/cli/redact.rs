@@ -5,7 +5,6 @@ use super::output;
 use crate::report::{Format, Report, Style};
 use crate::{Error, Result, input, redact};
 
-/// Print a plan or a run that is safe to share, and still compares as before
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   planscope redact plan.txt > shared.json

@@ -8,7 +8,6 @@ use crate::report::Report;
 use crate::run::{self, Options, Request, Schedule};
 use crate::{Error, Result, Run, files, input};
 
-/// Time a workload or a benchmark, capture its plans, and save them as a run
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   planscope run --benchmark tpch

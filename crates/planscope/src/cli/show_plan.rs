@@ -5,7 +5,6 @@ use super::{Status, terminal};
 use crate::report::Report;
 use crate::{Error, Query, Result, input};
 
-/// Show a plan from a run, or any EXPLAIN output
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   planscope show-plan --run benchmark_runs/latest/results.json --query-id q05

@@ -8,7 +8,6 @@ use crate::run::Prepared;
 use crate::sweep::{self, Options};
 use crate::{Error, Result, compare};
 
-/// Measure time, work and plan in every iteration, perhaps across the values of a setting
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   planscope sweep --benchmark tpch --iterations 10

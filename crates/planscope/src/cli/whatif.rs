@@ -11,7 +11,6 @@ use crate::report::Report;
 use crate::whatif::{self, Proposal};
 use crate::{Result, Workload, explain};
 
-/// Show what creating or dropping indexes would do, without changing the database
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   planscope whatif app.db --query 'SELECT * FROM orders WHERE customer_id = ?' -p 42 \\
