@@ -11,6 +11,8 @@ mod vocabulary;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use rayon::prelude::*;
+
 use crate::expr::Token;
 use crate::limits::with_deep_stack;
 use crate::run::{Index, Param, Procedure, Relation, ResultSummary, RunError, Value};
@@ -54,7 +56,11 @@ pub fn run(run: &Run, options: Options) -> Result<Run, RunError> {
         }),
         stopped: withheld(run.stopped.as_ref()),
         settings: run.settings.iter().map(|(name, value)| texts.setting(name, value)).collect(),
-        queries: with_deep_stack(|| run.queries.iter().map(|it| query(it, &keys, &texts)).collect::<Result<_, _>>())?,
+        queries: run
+            .queries
+            .par_iter()
+            .map(|it| with_deep_stack(|| query(it, &keys, &texts)))
+            .collect::<Result<_, _>>()?,
         relations,
         ..Run::default()
     })
@@ -93,7 +99,7 @@ fn query(query: &Query, keys: &HashMap<String, String>, texts: &Texts) -> Result
         name: param.name.as_ref().map(|name| stand_ins.name(name)),
         value: value(&param.value, stand_ins),
     };
-    let stored = query.plan.as_ref().map(|stored| stored.load()).transpose()?;
+    let stored = query.plan.as_ref().map(|stored| stored.load_tree()).transpose()?;
     // A run that was made of plan files may mix platforms, and has each statement from its plan.
     let for_plan = Texts { platform: stored.as_ref().map_or(texts.platform, |plan| &plan.platform), ..*texts };
     let is_from_plan = stored.as_ref().is_some_and(|plan| plan.sql.as_ref() == Some(&query.statement.sql));
