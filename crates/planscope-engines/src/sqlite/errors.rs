@@ -24,6 +24,7 @@ fn explained(error: &rusqlite::Error) -> String {
         Some((ErrorCode::DatabaseCorrupt, _)) => "Check it with PRAGMA integrity_check",
         Some((ErrorCode::CannotOpen, _)) => "Check that the file exists and that you may read it",
         Some((ErrorCode::DiskFull, _)) => "Free some space, or point TMPDIR at a larger disk",
+        Some((_, ffi::SQLITE_IOERR_WRITE)) => "A file could not be written: check TMPDIR's disk and `ulimit -f`",
         Some((_, ffi::SQLITE_READONLY_ROLLBACK)) => {
             return "a crash left a transaction half written. Open the database once with its application or sqlite3, \
                     which rolls it back"

@@ -231,7 +231,7 @@ fn a_clone_or_a_scratch_database_that_fills_the_disk_is_named_and_removed() {
         let before = project.snapshot("");
         let accept = format!("accept --setup seed.sql --platform {} --workload w.sql", database.platform);
         // SQLite says "full" only of ENOSPC, which a limit on a file's size does not give.
-        let cause = if database.platform == "sqlite" { "disk I/O error" } else { "File too large" };
+        let cause = if database.platform == "sqlite" { "could not be written" } else { "File too large" };
         for line in [whatif(&database.location), accept] {
             project.run_after("export TMPDIR=$PWD/tmp; ulimit -f 1000", 2, &line).says(cause);
             assert!(
