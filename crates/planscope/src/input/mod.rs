@@ -1,16 +1,15 @@
 //! Opens whatever holds plans: a run file, a plan file, or a folder of plan files.
 
-use std::collections::HashMap;
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
-use std::ops::{Range, RangeInclusive};
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+mod benchbox;
+mod large;
 
-use planscope_core::run::Fetch;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
 use planscope_core::{Plan, Query, ReadError, Run, read};
 use rayon::prelude::*;
 
+use self::large::LargeFile;
 use crate::error::InFile;
 use crate::run::RESULTS_FILE;
 use crate::{Error, Result, files};
@@ -46,7 +45,7 @@ fn read_file(path: &Path, id: &str, read: impl Fn(&str) -> Result<Vec<Plan>, Rea
             return Run::from_lines(large.reader, &large.fetch).in_file(path);
         }
         if Run::is_benchbox_plans(&read::decode(large.start())) {
-            return open_benchbox(benchbox_results(path)?.as_deref(), path, || files::read_text(path));
+            return benchbox::from_plans(path, None);
         }
     }
     let text = files::read_text(path)?;
@@ -54,61 +53,14 @@ fn read_file(path: &Path, id: &str, read: impl Fn(&str) -> Result<Vec<Plan>, Rea
         return Run::from_json(&text).in_file(path);
     }
     if Run::is_benchbox_plans(&text) {
-        return open_benchbox(benchbox_results(path)?.as_deref(), path, || Ok(text));
+        return benchbox::from_plans(path, Some(text));
     }
     if Run::is_benchbox(&text) {
-        return match path.with_extension("plans.json") {
-            plans if plans.is_file() => open_benchbox(Some(&text), &plans, || files::read_text(&plans)),
-            _ => Run::from_benchbox(&text, None).in_file(path),
-        };
+        return benchbox::from_results(path, &text);
     }
     let plans = read(&text).in_file(path)?;
     let count = plans.len();
     Ok(Run::of_plans(plans.into_iter().enumerate().map(|(at, plan)| (files::numbered(id, at, count), plan))))
-}
-
-/// A file that is worth reading in parts. It stays as it is even if another run replaces it.
-struct LargeFile {
-    reader: BufReader<File>,
-    fetch: Fetch,
-}
-
-impl LargeFile {
-    fn open(path: &Path) -> Option<Self> {
-        const SIZES: RangeInclusive<u64> = 1 << 20..=files::MAX_RUN_BYTES;
-        path.metadata().ok().filter(|found| found.is_file() && SIZES.contains(&found.len()))?;
-        let file = File::open(path).ok()?;
-        let shared = Mutex::new(file.try_clone().ok()?);
-        let fetch = move |range: Range<u64>| {
-            let mut bytes = vec![0; (range.end - range.start) as usize];
-            let mut file = shared.lock().unwrap_or_else(PoisonError::into_inner);
-            file.seek(SeekFrom::Start(range.start)).and_then(|_| file.read_exact(&mut bytes))?;
-            drop(file);
-            String::from_utf8(bytes).map_err(io::Error::other)
-        };
-        Some(Self { reader: BufReader::with_capacity(256 << 10, file), fetch: Arc::new(fetch) })
-    }
-
-    fn start(&mut self) -> &[u8] {
-        self.reader.fill_buf().unwrap_or_default()
-    }
-}
-
-/// BenchBox writes `NAME.json` and `NAME.plans.json`. Either finds the other beside it.
-fn benchbox_results(plans: &Path) -> Result<Option<String>> {
-    let path = plans.with_extension("").with_extension("json");
-    let text = (path != plans && path.is_file()).then(|| files::read_text(&path)).transpose()?;
-    Ok(text.filter(|text| Run::is_benchbox(text)))
-}
-
-fn open_benchbox(results: Option<&str>, plans: &Path, read_whole: impl FnOnce() -> Result<String>) -> Result<Run> {
-    if let Some(mut large) = LargeFile::open(plans)
-        && large.start().starts_with(b"{")
-    {
-        return Run::from_large_benchbox(results, large.reader, &large.fetch).in_file(plans);
-    }
-    let text = read_whole()?;
-    Run::from_benchbox(results.unwrap_or(&text), Some(&text)).in_file(plans)
 }
 
 /// Each file with its id, if `path` is a folder of plan files and not a file or one run's folder.
