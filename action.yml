@@ -31,7 +31,9 @@ runs:
         key: planscope-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.hash }}
     - if: steps.cache.outputs.cache-hit != 'true'
       shell: bash
-      run: cargo install --locked --path "$GITHUB_ACTION_PATH/crates/planscope" --root "$RUNNER_TEMP/planscope"
+      run: |
+        rustup toolchain install 1.100 --profile minimal --no-self-update
+        cargo +1.100 install --locked --path "$GITHUB_ACTION_PATH/crates/planscope" --root "$RUNNER_TEMP/planscope"
     # Saved now, because a job whose check fails would save nothing at its end.
     - if: steps.cache.outputs.cache-hit != 'true'
       uses: actions/cache/save@v4

@@ -57,7 +57,7 @@ pub fn list(text: &str) -> Vec<String> {
 /// `text` without the square brackets at its ends.
 pub fn unbracketed(text: &str) -> &str {
     let text = text.trim();
-    text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text)
+    text.strip_circumfix('[', ']').unwrap_or(text)
 }
 
 /// `name` without a generated number at its end: `expr` for `expr_12`.

@@ -132,7 +132,7 @@ impl Texts<'_> {
     }
 
     fn string(&self, quoted: &str) -> String {
-        let content = quoted.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
+        let content = quoted.strip_circumfix('\'', '\'');
         format!(
             "'{}'",
             self.stand_ins.text(&content.map_or_else(|| unquote(quoted), |it| it.replace("''", "'").into()))

@@ -26,7 +26,7 @@ impl Outline {
         let (mut outline, mut position) = (Self { json: Vec::new(), plans: Vec::new() }, 0);
         file.for_byte_line_with_terminator(|line| {
             position += line.len() as u64;
-            match line.strip_prefix(KEY).and_then(|rest| rest.strip_suffix(b"\n")) {
+            match line.strip_circumfix(KEY, b"\n") {
                 Some(plan @ [b'{', .., b'}']) => {
                     outline.json.extend(KEY);
                     let writer = Writer::Planscope { tree_bytes: stored::tree_bytes(plan) };

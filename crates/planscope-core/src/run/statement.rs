@@ -74,7 +74,7 @@ impl FromStr for Value {
 
     fn from_str(text: &str) -> Result<Self, Infallible> {
         let text = text.trim();
-        let quoted = |prefix: &[char]| text.trim_start_matches(prefix).strip_prefix('\'')?.strip_suffix('\'');
+        let quoted = |prefix: &[char]| text.trim_start_matches(prefix).strip_circumfix('\'', '\'');
         let digits = text.strip_prefix('-').unwrap_or(text).as_bytes();
         // A postcode or a phone number would lose its leading zero as a number.
         let numeric = matches!(digits, [b'1'..=b'9' | b'.', ..] | [b'0'] | [b'0', b'.', ..]);

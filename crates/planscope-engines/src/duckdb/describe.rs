@@ -43,6 +43,6 @@ pub fn describe(connection: &mut Connection, keys: &[String]) -> Result<Vec<Rela
 }
 
 fn index([_, _, name, expressions, unique]: &[String; 5]) -> Index {
-    let inner = expressions.strip_prefix('[').and_then(|list| list.strip_suffix(']')).unwrap_or(expressions);
+    let inner = expressions.strip_circumfix('[', ']').unwrap_or(expressions);
     Index { name: name.clone(), definition: format!("({inner})"), unique: unique == "true" }
 }

@@ -115,6 +115,6 @@ pub fn timeouts(scope: &str, timeout: Option<Duration>) -> String {
 
 fn set(key: &str, value: &str, local: bool) -> String {
     // People write a value as they would after SET, where quotes are not part of it.
-    let value = value.strip_prefix('\'').and_then(|value| value.strip_suffix('\'')).unwrap_or(value);
+    let value = value.strip_circumfix('\'', '\'').unwrap_or(value);
     format!("SELECT pg_catalog.set_config({}, {}, {local});", escape_string(key), escape_string(value))
 }

@@ -12,7 +12,7 @@ impl Token<'_> {
 
     /// The text without its quotes.
     pub fn name(&self) -> String {
-        match self.text.strip_prefix('\'').and_then(|text| text.strip_suffix('\'')) {
+        match self.text.strip_circumfix('\'', '\'') {
             Some(text) => text.replace("''", "'"),
             None => unquote(self.text).into_owned(),
         }

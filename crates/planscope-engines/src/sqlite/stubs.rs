@@ -43,7 +43,7 @@ impl Stubs {
                 Err(error) => error,
             };
             let message = super::errors::message(&error);
-            let unknown = message.strip_prefix("unknown function: ").and_then(|call| call.strip_suffix("()"));
+            let unknown = message.strip_circumfix("unknown function: ", "()");
             let is_new = |name: &&str| !self.registered().functions.iter().any(|known| known == name);
             let Some(name) = unknown.or(message.strip_prefix("no such function: ")).filter(is_new) else {
                 return Err(error);

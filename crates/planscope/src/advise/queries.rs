@@ -108,7 +108,7 @@ impl Meter {
     /// The query as the database would run it now.
     pub fn first_look(&mut self, entry: &Entry, effect: Effect, relations: Vec<String>) -> Result<Query> {
         let writes = matches!(effect, Effect::Write { .. });
-        let read = if let Effect::Read(read) = effect { Some(read).filter(|_| self.measures) } else { None };
+        let read = if let Effect::Read(read) = effect { self.measures.then_some(read) } else { None };
         let session = self.sandbox.session();
         let original = match read.as_ref().map(|read| session.measure(read)) {
             Some(Err(Error::Timeout(limit))) => {

@@ -12,7 +12,7 @@ const LONGEST_ERROR: usize = 200;
 /// A line that follows a result, such as `(6 rows)` in any language or `1 row in set (0.00 sec)`.
 pub fn is_summary(line: &str) -> bool {
     let text = line.trim_ascii();
-    let bracketed = text.strip_prefix('(').and_then(|text| text.strip_suffix(')'));
+    let bracketed = text.strip_circumfix('(', ')');
     let counted = bracketed.unwrap_or(text);
     let words = counted.trim_start_matches(|c: char| c.is_ascii_digit());
     match words.strip_prefix(' ').filter(|_| words.len() < counted.len()) {

@@ -108,7 +108,7 @@ fn wrapped_at(text: &str) -> Option<usize> {
 }
 
 fn within(line: &str, mark: char) -> Option<&str> {
-    line.strip_prefix(mark)?.strip_suffix(mark)
+    line.strip_circumfix(mark, mark)
 }
 
 /// Undoes CSV quoting, and that of older pgAdmins, which did not double the quotes inside a line.

@@ -52,19 +52,19 @@ impl Verifier {
     /// Whether the certificate is in date, and is a root, or an authority or of version 1 and signed by a root.
     fn is_vouched_for(&self, der: &CertificateDer, certificate: &Certificate, now: UnixTime) -> bool {
         let in_date = |certificate: &Certificate| {
-            let validity = certificate.tbs_certificate.validity;
+            let validity = certificate.tbs_certificate().validity();
             let [from, to] = [validity.not_before, validity.not_after].map(|time| time.to_unix_duration().as_secs());
             (from..=to).contains(&now.as_secs())
         };
-        let (body, signature) = (&certificate.tbs_certificate, certificate.signature.raw_bytes());
+        let (body, signature) = (certificate.tbs_certificate(), certificate.signature().raw_bytes());
         let algorithms = self.provider.signature_verification_algorithms.all;
         let signs = |root: Certificate| {
-            root.tbs_certificate.subject == body.issuer
+            root.tbs_certificate().subject() == body.issuer()
                 && in_date(&root)
                 && body.to_der().is_ok_and(|message| is_signed(&root, algorithms, &message, signature))
         };
-        let is_authority = matches!(body.get::<BasicConstraints>(), Ok(Some((_, limits))) if limits.ca);
-        let is_unusual = is_authority || body.version == Version::V1;
+        let is_authority = matches!(body.get_extension::<BasicConstraints>(), Ok(Some((_, limits))) if limits.ca);
+        let is_unusual = is_authority || body.version() == Version::V1;
         let vouches = |root: &CertificateDer| root == der || is_unusual && parse(root).is_ok_and(signs);
         in_date(certificate) && self.roots.iter().any(vouches)
     }
@@ -94,19 +94,19 @@ fn is_signed(
     message: &[u8],
     signature: &[u8],
 ) -> bool {
-    let key = signer.tbs_certificate.subject_public_key_info.subject_public_key.raw_bytes();
+    let key = signer.tbs_certificate().subject_public_key_info().subject_public_key.raw_bytes();
     algorithms.iter().any(|algorithm| algorithm.verify_signature(key, message, signature).is_ok())
 }
 
 /// libpq's rule: the common name counts if there is no alternative name of the host's kind.
 fn has_common_name(certificate: &Certificate, host: &ServerName) -> bool {
-    let body = &certificate.tbs_certificate;
-    let Ok(alternatives) = body.get::<SubjectAltName>() else { return false };
+    let body = certificate.tbs_certificate();
+    let Ok(alternatives) = body.get_extension::<SubjectAltName>() else { return false };
     let overruled = alternatives.iter().flat_map(|(_, names)| &names.0).any(|name| match host {
         ServerName::IpAddress(_) => matches!(name, GeneralName::IpAddress(_)),
         _ => matches!(name, GeneralName::DnsName(_)),
     });
-    let common = body.subject.0.iter().flat_map(|part| part.0.iter()).find(|part| part.oid == COMMON_NAME);
+    let common = body.subject().iter().find(|part| part.oid == COMMON_NAME);
     let host = host.to_str();
     !overruled
         && common.map(|common| common.value.value()).is_some_and(|name| match name.strip_prefix(b"*.") {
@@ -133,7 +133,7 @@ impl ServerCertVerifier for Verifier {
                 CertificateError::NotValidForName | CertificateError::NotValidForNameContext { .. },
             )) => {}
             Err(_) if self.is_vouched_for(der, &certificate, now) => {}
-            Err(_) if certificate.tbs_certificate.version == Version::V1 => {
+            Err(_) if certificate.tbs_certificate().version() == Version::V1 => {
                 return Err(CertificateError::UnknownIssuer.into());
             }
             Err(error) => return Err(error),

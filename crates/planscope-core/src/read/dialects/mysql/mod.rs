@@ -86,7 +86,7 @@ fn plain(text: &str) -> String {
         }
         [name, ..] if name.text.starts_with('`') => {
             let bare = name.text.trim_matches('`');
-            match bare.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')) {
+            match bare.strip_circumfix('<', '>') {
                 Some(generated) => written.push_str(generated.trim_end_matches(|c: char| c.is_ascii_digit())),
                 None if bare.chars().all(|c| c.is_alphanumeric() || c == '_')
                     && !bare.starts_with(char::is_numeric) =>

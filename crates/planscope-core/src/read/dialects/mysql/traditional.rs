@@ -112,7 +112,7 @@ impl Select<'_> {
         input.estimate.rows = figure("rows").map(|rows| rows * figure("filtered").unwrap_or(100.0) / 100.0);
         input.note("possible keys", cell("possible_keys").unwrap_or_default());
         input.note("extra", extra);
-        let result = ["<derived", "<subquery"].iter().find_map(|start| table.strip_prefix(start)?.strip_suffix('>'));
+        let result = ["<derived", "<subquery"].iter().find_map(|start| table.strip_circumfix(start, '>'));
         if note("Recursive").is_some() {
             (input.op, input.alias) = (Op::CteScan, input.table.take());
         } else if note("Table function").is_some() {

@@ -158,7 +158,7 @@ fn row(line: &str) -> Option<Row<'_>> {
         digits.parse().ok()
     };
     let (id, parent, _) = (number()?, number()?, number()?);
-    let unquoted = ['\'', '"'].iter().find_map(|&quote| rest.strip_prefix(quote)?.strip_suffix(quote));
+    let unquoted = ['\'', '"'].iter().find_map(|&quote| rest.strip_circumfix(quote, quote));
     Some(Row { id, parent, detail: unquoted.unwrap_or(rest) })
 }
 

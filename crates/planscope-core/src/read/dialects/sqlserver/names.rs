@@ -35,7 +35,7 @@ pub fn dotted_length(tokens: &[Token]) -> usize {
     let is_name = |token: &Token| token.kind == Kind::QuotedName;
     match tokens {
         [first, rest @ ..] if is_name(first) => {
-            1 + 2 * rest.chunks_exact(2).take_while(|pair| pair[0].text == "." && is_name(&pair[1])).count()
+            1 + 2 * rest.as_chunks().0.iter().take_while(|[dot, name]| dot.text == "." && is_name(name)).count()
         }
         _ => 0,
     }
