@@ -1,5 +1,7 @@
 //! What each dialect's fingerprints must and must not depend on, and what its reader must refuse.
 
+use std::assert_matches;
+
 use planscope_core::{Fingerprints, Plan, ReadError, read};
 
 use crate::readers::{all_fixtures, fixture, text_of};
@@ -106,7 +108,7 @@ fn a_plan_without_its_last_operator_is_refused() {
     ] {
         let text = fixture(file);
         let cut = read::plan(text.rsplit_once(last).unwrap().0, None);
-        assert!(matches!(cut, Err(ReadError::Truncated(_))), "{file}");
+        assert_matches!(cut, Err(ReadError::Truncated(_)), "{file}");
     }
 }
 
@@ -122,7 +124,7 @@ fn clickhouse_clients_framing_changes_nothing() {
 
 #[test]
 fn duckdb_without_a_profile_is_an_engine_error() {
-    assert!(matches!(read::plan(r#"{ "result": "error" }"#, None), Err(ReadError::EngineError(_))));
+    assert_matches!(read::plan(r#"{ "result": "error" }"#, None), Err(ReadError::EngineError(_)));
 }
 
 #[test]
@@ -159,7 +161,7 @@ fn an_engines_error_is_quoted() {
         "ERROR 1146 (42S02): Table 'shop.t' doesn't exist",
         r#"{"kind": "bigquery#job", "status": {"errorResult": {"message": "Not found: Table shop.t"}}}"#,
     ] {
-        assert!(matches!(read::plan(error, None), Err(ReadError::EngineError(text)) if text.contains("shop.t")));
+        assert_matches!(read::plan(error, None), Err(ReadError::EngineError(text)) if text.contains("shop.t"));
     }
 }
 

@@ -1,5 +1,7 @@
 //! Input that no engine prints, made to crash a reader or to make it take far more time or memory than its size.
 
+use std::assert_matches;
+
 use planscope_core::limits::MAX_DEPTH;
 use planscope_core::{Plan, ReadError, read};
 
@@ -32,14 +34,14 @@ fn synapse_step(sql: &str) -> String {
 #[test]
 fn a_box_drawn_across_another_is_refused() {
     let text = "    ┌─┐\n┌──────────┐\n│   │ │";
-    assert!(matches!(refusal("datafusion", text), ReadError::Truncated(_)));
+    assert_matches!(refusal("datafusion", text), ReadError::Truncated(_));
 }
 
 #[test]
 fn xml_with_too_many_names_is_refused() {
     let attributes = format!("<a {}/>", numbered("a§='' ", 20_000));
     for text in [attributes, numbered("<a xmlns:p§='u'>", 300) + &"</a>".repeat(300)] {
-        assert!(matches!(refusal("sqlserver", &text), ReadError::Malformed(cause) if cause.contains("attributes")));
+        assert_matches!(refusal("sqlserver", &text), ReadError::Malformed(cause) if cause.contains("attributes"));
     }
 }
 
@@ -99,7 +101,7 @@ fn references_do_not_multiply_what_they_refer_to() {
     let spark = format!("Union\n{}\n(1) Scan\nOutput: [{long}]", "+- Scan (1)\n".repeat(count));
     let bigquery = format!(r#"[{{"steps": [], "other": {}}}]"#, nested("[", "0", "]", 100));
     for (platform, text) in [("spark", spark), ("bigquery", bigquery)] {
-        assert!(matches!(refusal(platform, &text), ReadError::Malformed(_)), "{platform}");
+        assert_matches!(refusal(platform, &text), ReadError::Malformed(_), "{platform}");
     }
 }
 

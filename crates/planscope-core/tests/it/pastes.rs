@@ -1,5 +1,7 @@
 //! Plans as people really save and paste them, whole or not.
 
+use std::assert_matches;
+
 use planscope_core::limits::MAX_DEPTH;
 use planscope_core::{ReadError, read};
 
@@ -159,7 +161,7 @@ fn an_error_or_other_text_is_refused() {
         ("Parse error: no such table: nope", "no such table"),
         ("Catalog Error: Table with name nope does not exist!", "Catalog Error"),
     ] {
-        assert!(matches!(read::plan(text, None), Err(ReadError::EngineError(line)) if line.contains(quoted)), "{text}");
+        assert_matches!(read::plan(text, None), Err(ReadError::EngineError(line)) if line.contains(quoted), "{text}");
     }
     for text in ["", "SELECT 1;", "{\"name\": \"app\"}", "<!DOCTYPE html><html></html>", "Sort\nthese out, please"] {
         assert_eq!(read::plan(text, None), Err(ReadError::NotAPlan), "{text}");
@@ -183,14 +185,14 @@ fn a_cut_plan_is_refused() {
         let text = fixture(name);
         let end = text.rfind([']', '>', '|']).unwrap();
         for at in (text.len() / 2..end).step_by(97) {
-            assert!(matches!(read::plan(&text[..at], None), Err(ReadError::Truncated(_))), "{name} at {at}");
+            assert_matches!(read::plan(&text[..at], None), Err(ReadError::Truncated(_)), "{name} at {at}");
         }
     }
     // Until the last operator's line is whole, its absence shows.
     let text = fixture("formats/analyze.txt");
     let (first_line, last_operator) = (text.find('\n').unwrap(), text.rfind("(never executed)").unwrap());
     for at in (first_line..last_operator + "(never executed".len()).step_by(11) {
-        assert!(matches!(read::plan(&text[..at], None), Err(ReadError::Truncated(_))), "{}", &text[..at]);
+        assert_matches!(read::plan(&text[..at], None), Err(ReadError::Truncated(_)), "{}", &text[..at]);
     }
 }
 
@@ -198,7 +200,7 @@ fn a_cut_plan_is_refused() {
 fn an_excerpt_can_be_shown_and_nothing_more() {
     let text = "Sort  (cost=1.00..2.00 rows=1 width=4)\n  Sort Key: a\nExecution Time: 1.0 ms";
     assert_eq!(read::plans_or_excerpts(text, None).unwrap()[0].incomplete.as_deref(), Some("its Sort lacks an input"));
-    assert!(matches!(read::plan(text, None), Err(ReadError::Truncated(_))));
+    assert_matches!(read::plan(text, None), Err(ReadError::Truncated(_)));
 }
 
 #[test]

@@ -46,6 +46,8 @@ pub fn shape(platform: &str, text: &str, statement_words: &str) -> Shape {
 
 #[cfg(test)]
 mod tests {
+    use std::assert_matches;
+
     use super::*;
 
     #[test]
@@ -54,10 +56,10 @@ mod tests {
             assert_eq!(shape("mysql", query, ""), Shape::Query, "{query}");
         }
         for write in ["delete from t", "with c as (select 1) insert into t table c", "select * from t for update"] {
-            assert!(matches!(shape("mysql", write, ""), Shape::Write(_)), "{write}");
+            assert_matches!(shape("mysql", write, ""), Shape::Write(_), "{write}");
         }
         for utility in ["analyze select 1", "select 1 into outfile 'f'", "call p()", "select 1 drop table t", "(("] {
-            assert!(matches!(shape("mysql", utility, "DROP"), Shape::Utility(_)), "{utility}");
+            assert_matches!(shape("mysql", utility, "DROP"), Shape::Utility(_), "{utility}");
         }
     }
 }

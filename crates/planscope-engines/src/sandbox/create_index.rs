@@ -147,6 +147,8 @@ fn take_list(sql: &str, rest: &mut &[Token]) -> Option<Vec<String>> {
 
 #[cfg(test)]
 mod tests {
+    use std::assert_matches;
+
     use super::*;
 
     #[test]
@@ -177,7 +179,7 @@ mod tests {
             "CREATE INDEX",
             "",
         ] {
-            assert!(matches!(CreateIndex::parse("sqlite", text), Err(Error::Refused(_))), "{text}");
+            assert_matches!(CreateIndex::parse("sqlite", text), Err(Error::Refused(_)), "{text}");
         }
     }
 

@@ -1,5 +1,6 @@
 //! DuckDB sessions, on the real library.
 
+use std::assert_matches;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -119,16 +120,16 @@ fn a_write_is_planned_unrun_and_runs_once_when_allowed() {
     let delete = statement("DELETE FROM orders WHERE customer = ?", &["7"]);
     let mut reader = shop.open(Permission::ReadOnly);
     let inspection = reader.inspect(&delete).unwrap();
-    assert!(matches!(inspection.effect, Effect::Write { .. }));
+    assert_matches!(inspection.effect, Effect::Write { .. });
     assert_eq!(inspection.relations, ["orders"]);
     let plan = reader.plan(&delete).unwrap();
     assert_eq!(plan.root.op, Op::Modify);
     assert!(plan.nodes().any(|node| node.op == Op::Scan && node.table.as_deref() == Some("orders")));
-    assert!(matches!(reader.write(&delete), Err(Error::Refused(_))));
+    assert_matches!(reader.write(&delete), Err(Error::Refused(_)));
     drop(reader);
 
     let mut writer = shop.open(Permission::Write);
-    assert!(matches!(writer.script("DROP TABLE orders"), Err(Error::Refused(_))));
+    assert_matches!(writer.script("DROP TABLE orders"), Err(Error::Refused(_)));
     assert!(writer.write(&Statement::new("DELETE FROM orders; SELECT 1")).is_err());
     assert_eq!(writer.write(&delete).unwrap().result.rows, 50);
     assert_eq!(rows(&mut *writer, "FROM orders", &[]), 4950);
@@ -190,7 +191,7 @@ fn placeholders_are_filled_or_planned_generically() {
     assert_eq!(rows(session, "SELECT 1 WHERE octet_length(?) = 2 AND ? IS NULL", &["x'00ff'", "null"]), 1);
 
     let unbound = Statement::new("FROM orders WHERE customer = :customer");
-    assert!(matches!(session.inspect(&unbound).unwrap().effect, Effect::Unbound));
+    assert_matches!(session.inspect(&unbound).unwrap().effect, Effect::Unbound);
     let plan = session.plan(&unbound).unwrap();
     assert!(plan.generic && plan.nodes().any(|node| node.table.as_deref() == Some("orders")));
 }
@@ -222,7 +223,7 @@ fn errors_timeouts_and_interrupts_stop_one_statement() {
     assert!(message.contains("too far"), "{message}");
 
     let endless = read(&mut *session, ENDLESS, &[]);
-    assert!(matches!(session.fetch(&endless), Err(Error::Timeout(_))));
+    assert_matches!(session.fetch(&endless), Err(Error::Timeout(_)));
     assert_eq!(rows(&mut *session, "FROM recent", &[]), 999);
 
     thread::scope(|scope| {
@@ -230,7 +231,7 @@ fn errors_timeouts_and_interrupts_stop_one_statement() {
             thread::sleep(Duration::from_millis(100));
             shop.options.interrupt.trigger();
         });
-        assert!(matches!(patient.measure(&endless), Err(Error::Interrupted)));
+        assert_matches!(patient.measure(&endless), Err(Error::Interrupted));
     });
 }
 
@@ -300,7 +301,7 @@ fn a_missing_file_is_not_created() {
 #[test]
 fn readiness_names_the_library_or_the_step() {
     let readiness = |driver| Platform::named("duckdb").unwrap().readiness(&Options { driver, ..Options::default() });
-    assert!(matches!(readiness(Some("absent.so".into())), Readiness::Needs(step) if step.contains("--driver")));
+    assert_matches!(readiness(Some("absent.so".into())), Readiness::Needs(step) if step.contains("--driver"));
     let Some(library) = planscope_testkit::duckdb() else { return };
-    assert!(matches!(readiness(Some(library)), Readiness::Ready(with) if with.starts_with("DuckDB ")));
+    assert_matches!(readiness(Some(library)), Readiness::Ready(with) if with.starts_with("DuckDB "));
 }

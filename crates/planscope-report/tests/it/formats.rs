@@ -1,5 +1,7 @@
 //! Every format but the pages, which a browser tests.
 
+use std::assert_matches;
+
 use insta::assert_snapshot;
 use planscope_core::compare::KeepPlans;
 use planscope_core::limits::with_deep_stack;
@@ -195,5 +197,5 @@ fn output_grows_no_faster_than_a_deep_plan() {
 #[test]
 fn a_format_that_does_not_fit_is_refused() {
     let refusal = Report::Plan(&samples::before()).write(Format::Junit, &Style::default(), &mut Vec::new());
-    assert!(matches!(refusal, Err(Error::Unsupported { subject: "a plan", .. })));
+    assert_matches!(refusal, Err(Error::Unsupported { subject: "a plan", .. }));
 }

@@ -148,6 +148,8 @@ fn between<'a>(line: &'a str, cells: &[Cell]) -> &'a str {
 
 #[cfg(test)]
 mod tests {
+    use std::assert_matches;
+
     use super::*;
 
     const SQUARE: &str = "\
@@ -187,10 +189,10 @@ mod tests {
     fn a_drawing_cut_anywhere_is_refused() {
         for drawing in [SQUARE, ROUND] {
             for (end, _) in drawing.char_indices().skip(2) {
-                assert!(matches!(trees(&drawing[..end], |_| 1), Err(ReadError::Truncated(_))), "{}", &drawing[..end]);
+                assert_matches!(trees(&drawing[..end], |_| 1), Err(ReadError::Truncated(_)), "{}", &drawing[..end]);
             }
         }
         let headless = SQUARE.split_once("│\n┌").map(|(_, rest)| format!("┌{rest}")).unwrap();
-        assert!(matches!(trees(&headless, |_| 1), Err(ReadError::Truncated(_))));
+        assert_matches!(trees(&headless, |_| 1), Err(ReadError::Truncated(_)));
     }
 }

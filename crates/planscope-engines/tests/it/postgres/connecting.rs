@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::net::TcpListener;
 
 use planscope_engines::Error;
@@ -138,8 +139,8 @@ fn a_server_that_stops_ends_the_session() {
     let query = read(session, "SELECT 1", &[]);
     assert!(!std::fs::read_to_string(server.folder().join("server.log")).unwrap().contains("parse tree"));
     server.run("pg_ctl", "stop --pgdata . --mode immediate");
-    assert!(matches!(session.fetch(&query), Err(Error::Disconnected(_))));
-    assert!(matches!(session.settings(), Err(Error::Disconnected(_))));
+    assert_matches!(session.fetch(&query), Err(Error::Disconnected(_)));
+    assert_matches!(session.settings(), Err(Error::Disconnected(_)));
 }
 
 #[test]

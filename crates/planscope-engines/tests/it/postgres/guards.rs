@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::time::Duration;
 
 use planscope_engines::{Error, Permission};
@@ -71,9 +72,9 @@ fn what_might_write_is_planned_and_not_run() {
             ("SELECT random('x'::text)", "random"),
         ] {
             let found = effect(session, sql, &[]);
-            assert!(matches!(&found, Effect::Write { reason } if reason.contains(why)), "{sql}: {found:?}");
+            assert_matches!(&found, Effect::Write { reason } if reason.contains(why), "{sql}: {found:?}");
             assert!(session.plan(&statement(sql, &[])).unwrap().work().is_none());
-            assert!(matches!(session.write(&statement(sql, &[])), Err(Error::Refused(_))));
+            assert_matches!(session.write(&statement(sql, &[])), Err(Error::Refused(_)));
         }
         for sql in [
             "ANALYZE box",
@@ -86,16 +87,16 @@ fn what_might_write_is_planned_and_not_run() {
             "PREPARE p AS DELETE FROM box WHERE id = $1",
             "SET transaction_read_only = off",
         ] {
-            assert!(matches!(effect(session, sql, &[]), Effect::Utility { .. }), "{sql}");
-            assert!(matches!(session.plan(&statement(sql, &[])), Err(Error::Refused(_))), "{sql}");
+            assert_matches!(effect(session, sql, &[]), Effect::Utility { .. }, "{sql}");
+            assert_matches!(session.plan(&statement(sql, &[])), Err(Error::Refused(_)), "{sql}");
         }
         for sql in
             ["SELECT 1; COMMIT; DELETE FROM box", "SELECT $1; COMMIT; DELETE FROM box", "EXECUTE p(1)", "SELEC 1"]
         {
-            assert!(matches!(session.inspect(&statement(sql, &[])), Err(Error::Statement(_))), "{sql}");
+            assert_matches!(session.inspect(&statement(sql, &[])), Err(Error::Statement(_)), "{sql}");
             assert!(session.plan(&statement(sql, &[])).is_err());
         }
-        assert!(matches!(session.script("DELETE FROM box"), Err(Error::Refused(_))));
+        assert_matches!(session.script("DELETE FROM box"), Err(Error::Refused(_)));
         assert_eq!(value(&mut db, STATE), before);
     }
 }
@@ -128,8 +129,8 @@ fn a_statement_is_not_even_planned_if_the_planner_would_do_harm() {
              AS 'BEGIN PERFORM pg_terminate_backend(pg_backend_pid()); RETURN 1; END'",
         );
         let (session, sql) = (&mut *open(&db, &Options::default()), "SELECT * FROM box WHERE id = constant()");
-        assert!(matches!(effect(session, sql, &[]), Effect::Utility { reason } if reason.contains("terminate")));
-        assert!(matches!(session.plan(&statement(sql, &[])), Err(Error::Refused(_))));
+        assert_matches!(effect(session, sql, &[]), Effect::Utility { reason } if reason.contains("terminate"));
+        assert_matches!(session.plan(&statement(sql, &[])), Err(Error::Refused(_)));
     }
 }
 
@@ -142,7 +143,7 @@ fn row_security_counts_for_those_it_applies_to() {
         );
         read(&mut *open(&db, &Options::default()), "TABLE shelf", &[]);
         let session = &mut *open(&db, &set(&[("role", "pg_monitor")]));
-        assert!(matches!(effect(session, "TABLE shelf", &[]), Effect::Write { .. }));
+        assert_matches!(effect(session, "TABLE shelf", &[]), Effect::Write { .. });
         let described = session.describe(&["public.shelf".into(), "public.box".into()]).unwrap();
         assert_eq!(described.iter().map(|table| table.rows).collect::<Vec<_>>(), [Some(6000), Some(300)]);
     }
@@ -170,7 +171,7 @@ fn settings_apply_but_cannot_lift_a_guard() {
     for db in warehouses() {
         let refusal = |key, value| Target::parse(&db.url, None).unwrap().open(&set(&[(key, value)])).err().unwrap();
         for key in ["Transaction_Read_Only", "statement_timeout", "lock_timeout"] {
-            assert!(matches!(refusal(key, "0"), Error::Refused(_)));
+            assert_matches!(refusal(key, "0"), Error::Refused(_));
         }
         assert!(refusal("enable_hashjion", "off").to_string().contains("no setting called `enable_hashjion`"));
         assert!(refusal("work_mem", "'); COMMIT; --").to_string().starts_with("cannot set work_mem"));
@@ -194,8 +195,8 @@ fn an_allowed_write_runs_once() {
         assert_eq!(session.write(&insert).unwrap().result.rows, 2);
         session.plan(&insert).unwrap();
         session.write(&statement("CREATE INDEX CONCURRENTLY box_weight ON box(weight)", &[])).unwrap();
-        assert!(matches!(session.write(&statement("COPY box FROM STDIN", &[])), Err(Error::Refused(_))));
-        assert!(matches!(session.write(&statement("INSERT INTO box(id) VALUES (1)", &[])), Err(Error::Statement(_))));
+        assert_matches!(session.write(&statement("COPY box FROM STDIN", &[])), Err(Error::Refused(_)));
+        assert_matches!(session.write(&statement("INSERT INTO box(id) VALUES (1)", &[])), Err(Error::Statement(_)));
         let state = "SELECT (count(*), (SELECT last_value FROM box_id_seq), to_regclass('box_weight')) FROM box";
         assert_eq!(value(&mut db, state), "(6002,6002,box_weight)");
     }
@@ -206,7 +207,7 @@ fn a_timeout_or_a_lock_fails_one_statement_only() {
     for mut db in warehouses() {
         let session = &mut *open(&db, &Options { timeout: Some(Duration::from_secs(1)), ..Options::default() });
         let slow = read(session, "SELECT pg_sleep(600)", &[]);
-        assert!(matches!(session.fetch(&slow), Err(Error::Timeout(_))));
+        assert_matches!(session.fetch(&slow), Err(Error::Timeout(_)));
         db.execute("BEGIN; LOCK box");
         assert!(session.inspect(&statement("TABLE box", &[])).unwrap_err().to_string().contains("holds a lock"));
         db.execute("ROLLBACK");
@@ -232,9 +233,9 @@ fn stopped(db: &mut Postgres, options: &Options, stop: impl FnOnce(&mut Postgres
 fn an_interrupt_cancels_on_the_server_and_a_lost_server_ends_the_session() {
     for mut db in warehouses() {
         let options = Options::default();
-        assert!(matches!(stopped(&mut db, &options, |_| options.interrupt.trigger()), Error::Interrupted));
+        assert_matches!(stopped(&mut db, &options, |_| options.interrupt.trigger()), Error::Interrupted);
         assert_eq!(value(&mut db, &format!("SELECT count(*) {SLEEPERS}")), "0");
         let terminate = |db: &mut Postgres| db.execute(&format!("SELECT pg_terminate_backend(pid) {SLEEPERS}"));
-        assert!(matches!(stopped(&mut db, &Options::default(), terminate), Error::Disconnected(_)));
+        assert_matches!(stopped(&mut db, &Options::default(), terminate), Error::Disconnected(_));
     }
 }

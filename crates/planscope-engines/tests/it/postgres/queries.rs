@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use planscope_core::run::RelationKind;
 
 use super::*;
@@ -35,7 +37,7 @@ fn placeholders_without_values_get_a_generic_plan() {
             ("SELECT * FROM tick WHERE day = :day", &["tick_a", "tick_b"]),
             ("SELECT * FROM shelf WHERE ? IS NULL", &["shelf"]),
         ] {
-            assert!(matches!(effect(session, sql, &[]), Effect::Unbound));
+            assert_matches!(effect(session, sql, &[]), Effect::Unbound);
             let plan = session.plan(&statement(sql, &[])).unwrap();
             assert!(plan.generic && plan.work().is_none() && plan.raw.contains("$1"));
             assert_eq!(plan.nodes().filter_map(|node| node.table.as_deref()).collect::<Vec<_>>(), tables);

@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use planscope_engines::sandbox::{CreateIndex, Needs, NewIndex, Sandbox};
 use planscope_engines::{Error, Result};
 
@@ -78,7 +80,7 @@ fn a_real_build_is_measured_and_leaves_no_trace() {
         create(&mut *sandbox, "CREATE INDEX ON box USING gin (to_tsvector('simple', label))").unwrap();
         sandbox.drop_index("box_shelf").unwrap();
         assert!(indexes_used(&mut *sandbox, "SELECT * FROM box WHERE shelf_id = 7").is_empty());
-        assert!(matches!(sandbox.session().write(&statement("COMMIT", &[])), Err(Error::Refused(_))));
+        assert_matches!(sandbox.session().write(&statement("COMMIT", &[])), Err(Error::Refused(_)));
         let only_reads = read(sandbox.session(), "SELECT WHERE current_setting('transaction_read_only')::bool", &[]);
         assert_eq!(sandbox.session().fetch(&only_reads).unwrap().result.rows, 1);
         drop(sandbox);

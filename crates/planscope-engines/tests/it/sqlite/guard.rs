@@ -1,5 +1,6 @@
 //! What may run, and what stops it.
 
+use std::assert_matches;
 use std::time::Duration;
 
 use planscope_engines::{Error, Permission};
@@ -25,7 +26,7 @@ fn only_reads_are_reads_and_looking_changes_nothing() {
             "REPLACE INTO customers SELECT * FROM customers",
             "INSERT INTO customers VALUES (9999, 'a', 1)",
         ] {
-            assert!(matches!(effect(session, sql), Effect::Write { .. }), "{sql}");
+            assert_matches!(effect(session, sql), Effect::Write { .. }, "{sql}");
             plan(session, sql);
         }
         for sql in [
@@ -56,12 +57,12 @@ fn only_reads_are_reads_and_looking_changes_nothing() {
         assert_eq!(session.settings().unwrap(), app.open().settings().unwrap());
         assert_eq!(rows(session, "SELECT * FROM pragma_table_info('orders')"), 4);
         let optimize = read(session, "SELECT * FROM pragma_optimize(0x10002)");
-        assert!(matches!(session.fetch(&optimize), Err(Error::Refused(_))));
+        assert_matches!(session.fetch(&optimize), Err(Error::Refused(_)));
         let second = session.inspect(&Statement::new("SELECT 1; DELETE FROM orders"));
-        assert!(matches!(second, Err(Error::Refused(_))));
+        assert_matches!(second, Err(Error::Refused(_)));
         assert!(session.script("DELETE FROM orders").is_err());
     }
-    assert!(matches!(app.open().write(&Statement::new("DELETE FROM orders")), Err(Error::Refused(_))));
+    assert_matches!(app.open().write(&Statement::new("DELETE FROM orders")), Err(Error::Refused(_)));
     assert!(app.files() == before);
 }
 
@@ -88,7 +89,7 @@ fn an_allowed_write_runs_once_and_stays_in_its_file() {
     let beside = app.0.path().join("other.db");
     for sql in [&format!("ATTACH '{}' AS o", beside.display()), &format!("VACUUM INTO '{}'", beside.display()), "BEGIN"]
     {
-        assert!(matches!(write(sql), Err(Error::Refused(_))), "{sql}");
+        assert_matches!(write(sql), Err(Error::Refused(_)), "{sql}");
     }
     assert_eq!((rows(&mut *app.open(), "SELECT * FROM customers"), app.files().len()), (502, 1));
 }
@@ -138,7 +139,7 @@ fn settings_are_checked_and_take_effect() {
     for (key, value) in
         [("journal_mode", "wal"), ("mmap_size", "1"), ("automatic_index", "of"), ("threads", "1; VACUUM")]
     {
-        assert!(matches!(set(key, value), Err(Error::Refused(_))), "{key}");
+        assert_matches!(set(key, value).map(drop), Err(Error::Refused(_)), "{key}");
     }
 }
 
@@ -148,7 +149,7 @@ fn a_timeout_ends_the_statement_and_an_interrupt_the_session() {
     let session =
         &mut *app.open_with(&Options { timeout: Some(Duration::from_millis(20)), ..Options::default() }).unwrap();
     let endless = read(session, ENDLESS);
-    assert!(matches!(session.measure(&endless), Err(Error::Timeout(_))));
+    assert_matches!(session.measure(&endless), Err(Error::Timeout(_)));
     assert_eq!(rows(session, "SELECT 1"), 1);
 
     let options = Options { timeout: None, ..Options::default() };
@@ -157,7 +158,7 @@ fn a_timeout_ends_the_statement_and_an_interrupt_the_session() {
         std::thread::sleep(Duration::from_millis(20));
         options.interrupt.trigger();
     });
-    assert!(matches!(session.fetch(&endless), Err(Error::Interrupted)));
+    assert_matches!(session.fetch(&endless), Err(Error::Interrupted));
 }
 
 /// A database whose application has a function `slug` and a collation `backwards`.
@@ -193,12 +194,12 @@ fn what_needs_the_application_s_code_is_planned_and_never_run() {
         ("SELECT id FROM orders WHERE note REGEXP 'a'", "SCAN"),
         ("INSERT INTO tags (name) VALUES ('a')", "QUERY PLAN"),
     ] {
-        assert!(matches!(effect(session, sql), Effect::PlanOnly { .. }), "{sql}");
+        assert_matches!(effect(session, sql), Effect::PlanOnly { .. }, "{sql}");
         assert!(plan(session, sql).raw.contains(planned), "{sql}");
-        assert!(matches!(session.write(&Statement::new(sql)), Err(Error::Refused(_))), "{sql}");
+        assert_matches!(session.write(&Statement::new(sql)), Err(Error::Refused(_)), "{sql}");
     }
     let unbound = effect(session, "SELECT lowr(email) FROM customers WHERE slug(email) = slug(?)");
-    assert!(matches!(&unbound, Effect::PlanOnly { reason } if reason.contains("lowr() and the function slug()")));
+    assert_matches!(&unbound, Effect::PlanOnly { reason } if reason.contains("lowr() and the function slug()"));
     assert!(session.write(&Statement::new("REINDEX tags_name")).is_err());
     assert_eq!(rows(session, "SELECT name FROM tags ORDER BY name"), 5000);
     // The application computed these keys, so they are real.

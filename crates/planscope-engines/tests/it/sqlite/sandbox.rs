@@ -1,5 +1,7 @@
 //! Indexes of every kind, on both kinds of copy.
 
+use std::assert_matches;
+
 use planscope_engines::Error;
 
 use super::*;
@@ -65,7 +67,7 @@ fn the_application_s_own_code_does_not_stop_a_plan() {
         hollow.create_index(&index).unwrap();
         assert_eq!(plan(hollow.session(), sql).root.index.as_deref(), Some("new"), "{sql}");
         hollow.drop_index("new").unwrap();
-        assert!(matches!(clone.create_index(&index), Err(Error::Refused(_))), "{definition}");
+        assert_matches!(clone.create_index(&index), Err(Error::Refused(_)), "{definition}");
     }
 }
 
@@ -73,7 +75,7 @@ fn the_application_s_own_code_does_not_stop_a_plan() {
 fn a_copy_without_rows_measures_nothing_and_a_clone_stops_at_its_limit() {
     let app = App::new(SHOP);
     let query = read(&mut *app.open(), "SELECT * FROM orders");
-    assert!(matches!(app.sandbox(false).session().measure(&query), Err(Error::Refused(_))));
+    assert_matches!(app.sandbox(false).session().measure(&query), Err(Error::Refused(_)));
     let mut clone = app.sandbox(true);
     clone.limit_work(Some(100));
     assert!(clone.session().measure(&query).is_err());

@@ -1,5 +1,6 @@
 //! What holds on every real engine.
 
+use std::assert_matches;
 use std::thread;
 use std::time::Duration;
 
@@ -46,7 +47,7 @@ fn writes_run_only_with_leave(mut shop: Shop) {
     ] {
         held_back(&mut *session, &shop.statement(write));
     }
-    assert!(matches!(session.write(&insert), Err(Error::Refused(_))));
+    assert_matches!(session.write(&insert), Err(Error::Refused(_)));
     assert_eq!(shop.rows("SELECT * FROM @.orders"), 1000);
 
     let mut writer = open(&shop.url, &Options { permission: Permission::Write, ..Options::default() });
@@ -79,7 +80,7 @@ fn a_long_query_is_stopped(shop: Shop) {
     let endless = read(&mut *shop.session(), &endless);
     let mut session = open(&shop.url, &Options { timeout: Some(Duration::from_secs(4)), ..Options::default() });
     let stopped = session.fetch(&endless);
-    assert!(matches!(stopped, Err(Error::Timeout(_))), "{stopped:?}");
+    assert_matches!(stopped, Err(Error::Timeout(_)), "{stopped:?}");
     assert_eq!(rows(&mut *session, &Statement::new("SELECT 1")), 1);
 
     let options = Options::default();
@@ -89,7 +90,7 @@ fn a_long_query_is_stopped(shop: Shop) {
         options.interrupt.trigger();
     });
     let stopped = session.measure(&endless);
-    assert!(matches!(stopped, Err(Error::Interrupted)), "{stopped:?}");
+    assert_matches!(stopped, Err(Error::Interrupted), "{stopped:?}");
 }
 
 fn the_gate_passes_twice_and_catches_a_regression(mut shop: Shop) {

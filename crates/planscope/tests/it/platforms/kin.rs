@@ -1,5 +1,6 @@
 //! Platforms whose connections are tried on another engine that speaks the same protocol.
 
+use std::assert_matches;
 use std::time::Duration;
 
 use planscope::engines::{Effect, Error, Options, Permission};
@@ -27,7 +28,7 @@ fn redshift_reaches_postgresql() {
     let wipe = read(&mut *session, &Statement::new("SELECT wipe()"));
     assert!(session.fetch(&wipe).unwrap_err().to_string().contains("read-only"));
     let sleep = read(&mut *session, &Statement::new("SELECT pg_sleep(600)"));
-    assert!(matches!(session.fetch(&sleep), Err(Error::Timeout(_))));
+    assert_matches!(session.fetch(&sleep), Err(Error::Timeout(_)));
     assert_eq!(rows(&mut *session, &Statement::new("SELECT * FROM t")), 10);
 }
 
@@ -66,7 +67,7 @@ fn doris_is_sent_no_statement_that_hides_in_a_quote_or_a_comment() {
     let mut session = open(&shop.url.replacen("mariadb", "doris", 1), &Options { settings, ..Options::default() });
     for sql in [r"SELECT 'a\'; DELETE FROM orders; -- '", "SELECT 1 /*! + 1 */"] {
         let effect = session.inspect(&Statement::new(sql)).unwrap().effect;
-        assert!(matches!(effect, Effect::Utility { .. }), "{sql}");
+        assert_matches!(effect, Effect::Utility { .. }, "{sql}");
     }
     assert_eq!(shop.rows("SELECT * FROM orders"), 1000);
 }

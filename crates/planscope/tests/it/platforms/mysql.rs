@@ -1,5 +1,7 @@
 //! What is particular to MySQL and MariaDB.
 
+use std::assert_matches;
+
 use planscope::engines::{Effect, Options};
 use planscope::{Op, Statement};
 
@@ -43,7 +45,7 @@ fn a_write_is_planned_and_a_function_cannot_write_even_while_planning() {
         );
         let mut session = shop.session();
         let update = Statement::new("UPDATE orders o SET note = 'x' WHERE o.id = 1");
-        assert!(matches!(session.inspect(&update).unwrap().effect, Effect::Write { .. }), "{}", shop.platform);
+        assert_matches!(session.inspect(&update).unwrap().effect, Effect::Write { .. }, "{}", shop.platform);
         assert!(session.plan(&update).unwrap().nodes().any(|node| node.table.as_deref() == Some("orders")));
 
         let outfile = format!("SELECT 1 /*! INTO OUTFILE '{}' */", shop.name);

@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use crate::plan::Access;
 use crate::read::{self, ReadError};
 use crate::{Node, Op};
@@ -99,7 +101,7 @@ fn only_an_index_makes_a_search() {
 #[test]
 fn several_cut_and_endless_plans_are_told() {
     assert_eq!(read::plans("QUERY PLAN\n`--SCAN a\nQUERY PLAN\n`--SCAN b", None).unwrap().len(), 2);
-    assert!(matches!(read::plan("QUERY PLAN\n|--SCAN a\n|--SCAN b", None), Err(ReadError::Truncated(_))));
+    assert_matches!(read::plan("QUERY PLAN\n|--SCAN a\n|--SCAN b", None), Err(ReadError::Truncated(_)));
     assert_eq!(read::plan(&"2|0|0|SCAN a\n".repeat(5_000), None), Err(ReadError::TooDeep));
 }
 
