@@ -91,7 +91,9 @@ def of_workload(queries: str, name: str) -> list[Case]:
             f"run app.db {name}",
             f"planscope.run('app.db', '{name}')",
         ),
-        Case(f"Accept {queries}", f"accept --config {config}", f"accept {config}", f"planscope.accept(config='{config}')"),
+        Case(
+            f"Accept {queries}", f"accept --config {config}", f"accept {config}", f"planscope.accept(config='{config}')"
+        ),
         Case(f"Check {queries}", f"check --config {config}", f"check {config}", f"planscope.check(config='{config}')"),
         Case(
             f"Advise on {queries}",

@@ -20,6 +20,8 @@ import inputs
 import measure
 from cases import Case, cases
 
+COLUMNS = "| Work | Command | Rust | Python | Peer | Times faster |\n|---|--:|--:|--:|---|--:|"
+
 
 def build() -> tuple[str, str]:
     """The release binary, and the program that times the Rust library."""
@@ -38,12 +40,15 @@ def of_peer(case: Case) -> measure.Cost:
     return measure.of_process(measure.offline(command) if program == "benchbox" else command, case.fresh, (0, 1))
 
 
-def row(case: Case, binary: str, library: str, with_peers: bool) -> list[object]:
-    arguments = shlex.split(case.command)
-    command = measure.of_process((binary, *arguments), case.fresh, (case.status,)) if arguments else None
+def of_command(case: Case, binary: str) -> measure.Cost:
+    return measure.of_process((binary, *shlex.split(case.command)), case.fresh, (case.status,))
+
+
+def row(case: Case, binary: str, library: str) -> list[object]:
+    command = of_command(case, binary) if case.command else None
     rust = measure.as_printed((library, *shlex.split(case.rust)), case.each) if case.rust else None
     python = measure.of_python(f"import planscope; {case.setup}", case.python, case.each) if case.python else None
-    ours, peer = command or python, of_peer(case) if with_peers and case.peer else None
+    ours, peer = command or python, of_peer(case) if case.peer else None
     versus = [f"{case.peer} {peer}", f"{peer.seconds / ours.seconds:.1f}"] if peer and ours else ["", ""]
     return [case.work, command or "", rust or "", python or "", *versus]
 
@@ -51,7 +56,9 @@ def row(case: Case, binary: str, library: str, with_peers: bool) -> list[object]
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("samples", type=Path, help="the folder of real plans that docs/performance.md describes")
-    parser.add_argument("--scale", type=int, default=1, help="only the large inputs, this many times as large")
+    parser.add_argument(
+        "--scale", type=int, default=1, help="only the command, on large inputs this many times as large"
+    )
     parser.add_argument("--only", default="", help="the rows that match this regular expression")
     args = parser.parse_args()
     samples, sizes, with_peers = args.samples.resolve(), inputs.Sizes().times(args.scale), args.scale == 1
@@ -64,10 +71,11 @@ def main() -> None:
         with ProcessPoolExecutor(1) as pool:
             pool.submit(inputs.build, samples, binary, sizes, with_peers).result()
         os.sync()
-        print("| Work | Command | Rust | Python | Peer | Times faster |\n|---|--:|--:|--:|---|--:|")
+        print(COLUMNS if with_peers else "| Work | Command |\n|---|--:|")
         for case in cases(sizes):
             if re.search(args.only, case.work) and case.work not in usual:
-                print("|", " | ".join(map(str, row(case, binary, library, with_peers))), "|", flush=True)
+                cells = row(case, binary, library) if with_peers else [case.work, of_command(case, binary)]
+                print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 if __name__ == "__main__":
