@@ -93,6 +93,10 @@ fn places<'a>(platform: &str, statement: &'a Statement) -> Result<Vec<(usize, us
     let is_given = |name: &str| statement.params.iter().any(|param| param.name.as_deref() == Some(name));
     let (mut places, mut highest, mut brackets) = (Vec::<(usize, usize, Slot)>::new(), 0, 0);
     for (at, token) in code.iter().enumerate() {
+        // The name in `:$a` is no placeholder of its own.
+        if places.last().is_some_and(|place| token.start < place.1) {
+            continue;
+        }
         let previous = at.checked_sub(1).map(|at| &code[at]);
         let glued = |before: &Token, after: &Token| before.end() == after.start;
         let next = code.get(at + 1).filter(|next| glued(token, next));
@@ -197,6 +201,13 @@ mod tests {
         let params = params.iter().map(|param| param.parse().unwrap()).collect();
         let bound = bind(platform, &Statement { sql: sql.into(), params }, marker)?;
         Ok((bound.sql, bound.values.map(|values| values.iter().map(Value::to_string).collect::<Vec<_>>().join(" "))))
+    }
+
+    #[test]
+    fn a_name_that_looks_like_a_placeholder_is_one_place() {
+        for (platform, sql) in [("sqlite", ":$"), ("sqlite", "@$a"), ("mysql", ":$1")] {
+            assert_eq!(bound(platform, sql, &[], Marker::Dollar).unwrap(), ("$1".into(), None), "{sql}");
+        }
     }
 
     #[test]
