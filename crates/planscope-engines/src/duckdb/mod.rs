@@ -154,8 +154,15 @@ impl Session for DuckDb {
 
     fn fetch(&mut self, read: &Read) -> Result<Fetched> {
         let sql = Text::of(read.statement())?.sql;
-        let (connection, catalog) = self.with_catalog()?;
-        let mut fetched = read_only(connection, |connection| connection.fetch(&sql))?;
+        let fetch = |connection: &mut Connection| read_only(connection, |connection| connection.fetch(&sql));
+        let mut fetched = match fetch(&mut self.connection) {
+            // A thread that fails interrupts the others, and one of those may be the first to report.
+            Err(Error::Statement(message)) if message.contains("INTERRUPT Error") => {
+                self.on_one_thread(fetch).and(Err(Error::Statement(message)))
+            }
+            outcome => outcome,
+        }?;
+        let (_, catalog) = self.with_catalog()?;
         fetched.result.digest.take_if(|_| !functions::repeats(catalog, &sql));
         Ok(fetched)
     }
