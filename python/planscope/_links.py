@@ -11,6 +11,11 @@ BATCH_ROWS = 2048
 
 JSON_OID = 114
 
+# Which errors abort a DuckDB transaction.
+POLICIES = "SELECT split_part(name, '_', 1), value FROM duckdb_settings() WHERE name LIKE '%transaction_invalidation%'"
+SET_POLICY = "SET current_transaction_invalidation_policy = '{}'"
+FORGIVING = "SYNTACTIC_ERRORS_DO_NOT_INVALIDATE"
+
 
 class Link:
     """One connection."""
@@ -101,14 +106,36 @@ class Sqlite(DbApi):
 
 class DuckDb(DbApi):
     binds = True
+    #: The errors that leave a transaction as it was.
+    harmless: tuple[type[Exception], ...] = ()
+
+    @contextmanager
+    def borrowed(self) -> Iterator[None]:
+        """Since version 2.0 even a misspelt name aborts a transaction, unless that transaction is told otherwise."""
+        duckdb = sys.modules["duckdb"]
+        with ExitStack() as undo:
+            # It cannot be told if the configuration is locked, or if it is aborted already.
+            with suppress(duckdb.Error), self.cursor() as outside:
+                policies = dict(outside.execute(POLICIES).fetchall())
+                if policies.get("default", FORGIVING) != FORGIVING:
+                    self.connection.execute(SET_POLICY.format(FORGIVING))
+                    undo.callback(self.restore_policy, policies["current"])
+                self.harmless = (duckdb.CatalogException, duckdb.BinderException, duckdb.ParserException)
+            yield
+
+    def restore_policy(self, policy: str) -> None:
+        try:
+            self.connection.execute(SET_POLICY.format(policy))
+        except sys.modules["duckdb"].TransactionException:
+            # An aborted transaction has no more use for it, but the database still shows the value.
+            with self.cursor() as outside:
+                outside.execute(SET_POLICY.format(policy))
 
     def run(self, sql: str, values: Sequence[Any]) -> Iterator[Any]:
-        # A cursor is another connection, outside the transaction. Any error but these three would abort that for good,
-        # so planning is tried there first. These may only mean that it does not see what is uncommitted.
-        duckdb = sys.modules["duckdb"]
+        # A cursor is another connection, outside the transaction, so planning is tried there first. A harmless error may
+        # only mean that it does not see what is uncommitted.
         if sql.startswith("EXPLAIN (FORMAT"):
-            unseen = suppress(duckdb.CatalogException, duckdb.BinderException, duckdb.ParserException)
-            with unseen, self.cursor() as outside:
+            with suppress(*self.harmless), self.cursor() as outside:
                 outside.execute(sql, values)
         return self.results(self.connection, sql, values)
 

@@ -3,7 +3,7 @@
 import datetime
 import sqlite3
 import uuid
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -53,6 +53,21 @@ def lite():
 def test_sqlite_aliases_become_the_tables_that_the_built_in_engine_finds(lite, sql):
     assert tables(explain(lite, sql)) == tables(explain(Path("shop.db"), sql))
     assert set(tables(explain(lite, sql))) == {"users", "orders"}
+
+
+def test_duckdb_judges_the_applications_own_errors_as_it_did_before():
+    def survives_a_typo(explains):
+        with duckdb.connect() as connection:
+            connection.execute("BEGIN; CREATE TABLE fresh (a INT)")
+            if explains:
+                assert explain(connection, "SELECT a FROM fresh").raw
+            with pytest.raises(duckdb.BinderException):
+                connection.execute("SELECT typo FROM fresh")
+            with suppress(duckdb.TransactionException):
+                return connection.execute("FROM fresh").fetchall() == []
+            return False
+
+    assert survives_a_typo(explains=True) == survives_a_typo(explains=False)
 
 
 def test_sqlite_shows_uncommitted_indexes_come_and_go(lite):
