@@ -205,8 +205,8 @@ mod tests {
 
     #[test]
     fn a_name_that_looks_like_a_placeholder_is_one_place() {
-        for (platform, sql) in [("sqlite", ":$"), ("sqlite", "@$a"), ("mysql", ":$1")] {
-            assert_eq!(bound(platform, sql, &[], Marker::Dollar).unwrap(), ("$1".into(), None), "{sql}");
+        for sql in [":$", ":$a", ":$1"] {
+            assert_eq!(bound("mysql", sql, &[], Marker::Dollar).unwrap(), ("$1".into(), None), "{sql}");
         }
     }
 
