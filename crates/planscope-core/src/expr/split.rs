@@ -18,7 +18,8 @@ pub fn split_list(text: &str) -> Vec<&str> {
 
 /// The conditions that AND joins, however they are bracketed, in order and each without its outer brackets.
 pub fn conjuncts(text: &str) -> Vec<String> {
-    if !text.as_bytes().windows(3).any(|letters| letters.eq_ignore_ascii_case(b"AND")) {
+    let is_and = |at: usize| text.get(at..at + 3).is_some_and(|letters| letters.eq_ignore_ascii_case("AND"));
+    if !memchr::memchr2_iter(b'A', b'a', text.as_bytes()).any(is_and) {
         return Some(unwrap_parens(text)).filter(|text| !text.is_empty()).map(str::to_owned).into_iter().collect();
     }
     let tokens: Vec<_> = lex(text).collect();
@@ -74,6 +75,10 @@ pub fn unwrap_parens(text: &str) -> &str {
     let text = text.trim();
     if !text.starts_with('(') || !text.ends_with(')') {
         return text;
+    }
+    let inside = &text[1..text.len() - 1];
+    if !inside.bytes().any(|byte| matches!(byte, b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'\'' | b'"' | b'`')) {
+        return inside.trim();
     }
     let opening = lex(text).take_while(|token| token.text == "(").count();
     // Those enclose everything that stay open until only closing brackets follow.

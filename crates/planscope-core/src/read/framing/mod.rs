@@ -11,8 +11,8 @@ use std::borrow::Cow;
 
 pub use chatter::engine_error;
 
-use super::ReadError;
 use super::table::Table;
+use super::{ReadError, json};
 
 /// Two lines indented this far are inside a plan, even in a paste that Markdown indented by four. Most lines are, and
 /// need no closer look.
@@ -53,6 +53,9 @@ pub fn clean(text: &str) -> Cow<'_, str> {
     if text.starts_with('>') && text.lines().all(|line| line.is_empty() || line.starts_with('>')) {
         let unquoted = text.lines().map(|line| line.strip_prefix("> ").unwrap_or(line.trim_start_matches('>')));
         text = unquoted.collect::<Vec<_>>().join("\n").into();
+    }
+    if json::begins(&text) && text.trim_ascii_end().ends_with([']', '}']) {
+        return text;
     }
     drawn::unwrap_terminal(&text).map_or(text, Cow::from)
 }

@@ -8,6 +8,7 @@ mod markup;
 mod operators;
 mod structured;
 pub(super) mod text;
+mod title;
 mod tree;
 mod wrapping;
 

@@ -4,35 +4,12 @@ use std::borrow::Cow;
 
 use super::PLATFORM;
 use super::draft::{Buffers, Draft};
+use super::title::Title;
 use super::tree::Tree;
 use crate::expr::unquote;
 use crate::plan::Plan;
 use crate::read::ReadError;
 use crate::read::json::{self, Value};
-
-/// Keys that go into an operator's name, target or figures, and keys that the text format leaves out.
-const NO_DETAIL: &[&str] = &[
-    "Node Type",
-    "Parent Relationship",
-    "Parallel Aware",
-    "Async Capable",
-    "Strategy",
-    "Partial Mode",
-    "Join Type",
-    "Operation",
-    "Command",
-    "Scan Direction",
-    "Custom Plan Provider",
-    "Schema",
-    "Alias",
-    "Actual Startup Time",
-    "Plans",
-    "Hash Buckets",
-    "Original Hash Buckets",
-    "Original Hash Batches",
-];
-
-const TARGETS: &[&str] = &["Relation Name", "CTE Name", "Function Name", "Table Function Name", "Tuplestore Name"];
 
 /// ClickHouse and DataFusion borrowed `Plan` and `Node Type`, but not these.
 const OWN_KEYS: &[&str] = &["Parallel Aware", "Total Cost", "Actual Loops"];
@@ -45,7 +22,8 @@ pub fn read(value: &Value) -> Result<Vec<Plan>, ReadError> {
     let mut plans = Vec::new();
     for statement in json::items(value) {
         let Some(root) = root(statement) else { continue };
-        let mut tree = Tree::default();
+        // A draft is large, and moves whenever the list grows.
+        let mut tree = Tree { drafts: Vec::with_capacity(32), ..Tree::default() };
         add(&mut tree, root, None, 0)?;
         for (key, value) in fields(statement).filter(|_| !std::ptr::eq(root, statement)) {
             statement_detail(&mut tree, key, value);
@@ -76,7 +54,7 @@ fn text<'v>(value: &'v Value) -> Cow<'v, str> {
     value.as_str().map_or_else(|| json::text(value).into(), Cow::from)
 }
 
-fn says_nothing(value: &Value) -> bool {
+pub fn says_nothing(value: &Value) -> bool {
     value.as_bool() == Some(false) || value.as_str() == Some("false") || json::number(value) == Some(0.0)
 }
 
@@ -96,18 +74,17 @@ fn statement_detail(tree: &mut Tree, key: &str, value: &Value) {
 }
 
 fn add(tree: &mut Tree, operator: &Value, parent: Option<usize>, depth: usize) -> Result<(), ReadError> {
-    let mut draft =
-        Draft::new(&name(operator).ok_or_else(|| ReadError::Malformed("an operator has no Node Type".into()))?);
+    let (mut title, mut details) = (Title::default(), Vec::with_capacity(16));
+    details.extend(fields(operator).filter(|(key, value)| !title.take(key, value)));
+    let name = title.name().ok_or_else(|| ReadError::Malformed("an operator has no Node Type".into()))?;
+    let mut draft = Draft::new(&name);
     draft.parent = parent;
-    let alias = word(operator, "Alias");
-    if let Some(target) = TARGETS.iter().find_map(|key| word(operator, key)).or(alias) {
-        draft.target(word(operator, "Schema"), target, alias);
+    if let Some(target) = title.target.or(title.alias) {
+        draft.target(title.schema, target, title.alias);
     }
-    if field(operator, "Actual Loops").is_some() {
+    details.into_iter().for_each(|(key, value)| detail(&mut draft, key, value));
+    if draft.loops.is_some() {
         note_spill(&mut draft, operator);
-    }
-    for (key, value) in fields(operator) {
-        detail(&mut draft, key, value);
     }
     let at = tree.push(draft, depth)?;
     let mut children = field(operator, "Plans").map(json::items).unwrap_or_default().iter();
@@ -124,6 +101,9 @@ fn detail(draft: &mut Draft, key: &str, value: &Value) {
         "Actual Total Time" => draft.time_ms = number(),
         "Actual Rows" => draft.rows = number().unwrap_or(0.0),
         "Actual Loops" => draft.loops = number(),
+        // The text format leaves these out.
+        "Plans" | "Parent Relationship" | "Actual Startup Time" => {}
+        "Hash Buckets" | "Original Hash Buckets" | "Original Hash Batches" => {}
         // Version 12 quotes this one name.
         "Index Name" => draft.node.index = Some(unquote(&text(value)).into_owned()),
         "Subplan Name" => draft.subplan = Some(text(value).into_owned()),
@@ -135,7 +115,6 @@ fn detail(draft: &mut Draft, key: &str, value: &Value) {
         _ if key.ends_with(" Blocks") && !key.ends_with("Heap Blocks") => {
             count_blocks(draft.buffers.get_or_insert_default(), key, value);
         }
-        _ if NO_DETAIL.contains(&key) || TARGETS.contains(&key) => {}
         _ if key.ends_with("Filter") && !key.starts_with("Rows ") || !says_nothing(value) => {
             draft.detail(key, &text(value))
         }
@@ -164,30 +143,4 @@ fn note_spill(draft: &mut Draft, process: &Value) {
         .or_else(|| on_disk("Storage", "Maximum Storage"))
         .or_else(|| batched.map(|_| number("Disk Usage").unwrap_or(0.0)));
     spilled.into_iter().chain(peaks).for_each(|kilobytes| draft.spill(kilobytes));
-}
-
-/// What the text format calls the operator.
-fn name(operator: &Value) -> Option<String> {
-    let part = |key| word(operator, key).unwrap_or_default();
-    let flag = |key, word| if field(operator, key).is_some_and(|value| !says_nothing(value)) { word } else { "" };
-    let kind = word(operator, "Node Type")?;
-    let provider;
-    let core = match (kind, part("Strategy"), part("Join Type")) {
-        ("Aggregate", "Sorted", _) => ["GroupAggregate", "", ""],
-        ("Aggregate", "Hashed", _) => ["HashAggregate", "", ""],
-        ("Aggregate", "Mixed", _) => ["MixedAggregate", "", ""],
-        ("SetOp", "Hashed", _) => ["HashSetOp", part("Command"), ""],
-        ("SetOp", ..) => ["SetOp", part("Command"), ""],
-        ("ModifyTable", ..) => [part("Operation"), "", ""],
-        ("Foreign Scan", ..) if !matches!(part("Operation"), "" | "Select") => ["Foreign", part("Operation"), ""],
-        ("Custom Scan", ..) => {
-            provider = format!("({})", part("Custom Plan Provider"));
-            [kind, &provider, ""]
-        }
-        (_, _, "" | "Inner") => [kind, if part("Scan Direction") == "Backward" { "Backward" } else { "" }, ""],
-        (_, _, join) => [kind.trim_end_matches(" Join"), join, "Join"],
-    };
-    let mode = Some(part("Partial Mode")).filter(|mode| *mode != "Simple").unwrap_or_default();
-    let words = [flag("Parallel Aware", "Parallel"), flag("Async Capable", "Async"), mode].into_iter().chain(core);
-    Some(words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" "))
 }
