@@ -87,9 +87,9 @@ impl Plan {
         self.root.walk()
     }
 
-    /// The planner's total cost, from the topmost node that has one.
+    /// The planner's total cost, from the topmost node that has one. One that is negative or endless is none.
     pub fn cost(&self) -> Option<f64> {
-        self.nodes().find_map(|node| node.estimate.cost)
+        self.nodes().find_map(|node| node.estimate.cost).filter(|cost| (0.0..f64::INFINITY).contains(cost))
     }
 
     pub fn document(&self) -> PlanDocument<'_> {

@@ -3,7 +3,7 @@
 use std::assert_matches;
 
 use planscope_core::limits::MAX_DEPTH;
-use planscope_core::{Plan, ReadError, read};
+use planscope_core::{Plan, ReadError, Verdict, compare, read};
 
 /// `part` for each number below `count`, which stands in the place of `§`.
 fn numbered(part: &str, count: usize) -> String {
@@ -111,4 +111,11 @@ fn many_plans_do_not_each_keep_the_text_of_all() {
     let plans = read::plans(&text, None).unwrap();
     assert_eq!(plans.len(), 1_000);
     assert!(plans.iter().map(|plan| plan.raw.len()).sum::<usize>() <= text.len());
+}
+
+#[test]
+fn a_plan_of_negative_cost_equals_itself() {
+    let plan = plan("sqlserver", &showplan("<RelOp PhysicalOp='Constant Scan' EstimatedTotalSubtreeCost='-5'/>"));
+    assert_eq!((plan.root.estimate.cost, plan.cost()), (Some(-5.0), None));
+    assert_eq!(compare::plans(&plan, &plan, &compare::Options::default()).verdict, Verdict::Unchanged);
 }
